@@ -1,0 +1,63 @@
+// Package redact keeps passwords and tokens out of logs, locks, reports and bundles.
+package redact
+
+import (
+	"bytes"
+	"io"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+var (
+	userInfo = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://)[^/\s"'\\]+@`)
+	named    = regexp.MustCompile(`(?i)([?&][\w.-]*(?:token|secret|password|signature|credential|key|key_id|sig)=|(?:authorization|api-key)[=:] ?(?:basic |bearer )?)[^&\s"'\\]+`)
+)
+
+// String hides the credentials in every address and header that text holds.
+func String(text string) string {
+	if strings.Contains(text, "@") {
+		text = userInfo.ReplaceAllString(text, "${1}***@")
+	}
+	return named.ReplaceAllString(text, "${1}***")
+}
+
+// URL returns address without its credentials, in a form that can be stored and used again.
+func URL(address string) string {
+	if parsed, err := url.Parse(address); err == nil && parsed.User != nil && parsed.Scheme != "ssh" {
+		parsed.User = nil
+		address = parsed.String()
+	}
+	return named.ReplaceAllString(address, "${1}***")
+}
+
+// Lines is a writer that hands on whole lines, with their credentials hidden.
+type Lines struct {
+	Each    func(line string)
+	pending []byte
+}
+
+var _ io.WriteCloser = (*Lines)(nil)
+
+func (l *Lines) Write(p []byte) (int, error) {
+	for piece := range bytes.Lines(p) {
+		l.pending = append(l.pending, piece...)
+		if piece[len(piece)-1] == '\n' {
+			l.flush()
+		}
+	}
+	return len(p), nil
+}
+
+// Close hands on an unfinished last line.
+func (l *Lines) Close() error {
+	if len(l.pending) > 0 {
+		l.flush()
+	}
+	return nil
+}
+
+func (l *Lines) flush() {
+	l.Each(String(strings.TrimRight(string(l.pending), "\r\n")))
+	l.pending = l.pending[:0]
+}

@@ -1,0 +1,80 @@
+// Package store is the cache folder: files kept by digest, folders made once, and the locks
+// that let several runs share them. Whatever has its final name there is whole.
+package store
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+)
+
+// layout is the version of the cache's format, and the folder that holds it.
+const layout = "v1"
+
+var digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+// Store is one cache folder.
+type Store struct{ root string }
+
+// Open returns the cache in dir, or in the user's cache folder if dir is empty. It creates nothing.
+func Open(dir string) (*Store, error) {
+	if dir == "" {
+		base, err := os.UserCacheDir()
+		if err != nil {
+			return nil, finding.Errorf(finding.PathUnsupported, "there is no place for the cache: %v", err).
+				WithFix("Set TFWHEEL_CACHE to a folder.")
+		}
+		dir = filepath.Join(base, "tfwheel")
+	}
+	root, err := filepath.Abs(filepath.Join(dir, layout))
+	return &Store{root}, err
+}
+
+// Path returns a path inside the cache.
+func (s *Store) Path(elem ...string) string {
+	return filepath.Join(append([]string{s.root}, elem...)...)
+}
+
+// TempDir makes a scratch folder on the cache's file system. The caller removes it.
+func (s *Store) TempDir(purpose string) (string, error) {
+	if err := os.MkdirAll(s.Path("tmp"), 0o755); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(s.Path("tmp"), purpose+"-")
+}
+
+// IsDigest reports whether text is a SHA-256 digest in lower-case hex.
+func IsDigest(text string) bool { return digestForm.MatchString(text) }
+
+// Digest returns the SHA-256 digest of data.
+func Digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// FileDigest returns the SHA-256 digest of a file.
+func FileDigest(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Key returns a short name that changes whenever one of these plain values does.
+func Key(values ...any) string {
+	data, err := json.Marshal(values)
+	if err != nil {
+		panic(err)
+	}
+	return Digest(data)[:16]
+}
