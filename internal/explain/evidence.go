@@ -1,0 +1,112 @@
+package explain
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// evidence is what a log has shown so far: at most one line for each rule.
+type evidence struct {
+	book *rulebook
+	hits map[*rule]*hit
+	// context holds the latest line for each context rule's pattern, which is matched only when a hit wants it.
+	context    map[int]contextLine
+	candidates []int
+}
+
+type contextLine struct {
+	number int
+	text   []byte
+}
+
+type hit struct {
+	rule    *rule
+	line    int
+	excerpt string
+	values  map[string]string
+}
+
+func newEvidence(book *rulebook) *evidence {
+	return &evidence{book: book, hits: map[*rule]*hit{}, context: map[int]contextLine{}}
+}
+
+func (e *evidence) read(number int, line []byte) {
+	e.candidates = e.book.sieve.candidates(e.candidates[:0], line)
+	lower := ""
+	for _, index := range e.candidates {
+		p := e.book.patterns[index]
+		if p.rule.Role == context {
+			e.context[index] = contextLine{number, append(e.context[index].text[:0], line...)}
+			continue
+		}
+		if !e.wants(p.rule, number) {
+			continue
+		}
+		if lower == "" {
+			lower = strings.ToLower(string(line))
+		}
+		if !e.book.sieve.admits(index, lower) {
+			continue
+		}
+		match := p.FindSubmatchIndex(line)
+		if match == nil || slices.ContainsFunc(p.rule.unless, func(harmless *regexp.Regexp) bool { return harmless.Match(line) }) {
+			continue
+		}
+		if p.rule.Role == success {
+			maps.DeleteFunc(e.hits, func(r *rule, _ *hit) bool { return r.Role == cause || r.Role == guess || r.Within > 0 })
+			clear(e.context)
+			continue
+		}
+		h := &hit{p.rule, number, excerpt(line, match[0]), e.contextValues()}
+		p.capture(h.values, line, match)
+		e.hits[p.rule] = h
+	}
+}
+
+// wants is false once a rule has its line. A rule that reaches only so far takes later
+// lines too, until an error that it explains has come.
+func (e *evidence) wants(r *rule, number int) bool {
+	if first := e.hits[r]; first != nil {
+		return r.Within > 0 && number > first.line && !e.any(first.causes)
+	}
+	if r.Role == guess && e.hasCause() {
+		return false
+	}
+	return r.After == "" || e.any(func(h *hit) bool { return h.rule.ID == r.After })
+}
+
+func (e *evidence) hasCause() bool { return e.any(func(h *hit) bool { return h.rule.Role == cause }) }
+
+// contextValues lets the later line win, and on one line the later pattern.
+func (e *evidence) contextValues() map[string]string {
+	values := map[string]string{}
+	for _, index := range slices.SortedFunc(maps.Keys(e.context), func(i, j int) int {
+		return cmp.Or(e.context[i].number-e.context[j].number, i-j)
+	}) {
+		p, line := e.book.patterns[index], e.context[index].text
+		if match := p.FindSubmatchIndex(line); match != nil {
+			p.capture(values, line, match)
+		}
+	}
+	return values
+}
+
+func (e *evidence) any(test func(*hit) bool) bool {
+	for _, h := range e.hits {
+		if test(h) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p pattern) capture(into map[string]string, line []byte, match []int) {
+	for i, name := range p.SubexpNames() {
+		if start, end := match[2*i], match[2*i+1]; name != "" && start >= 0 {
+			into[name] = excerpt(line[start:end], 0)
+		}
+	}
+}
