@@ -1,0 +1,141 @@
+package fetch
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/redact"
+)
+
+// Error is a download or a git repository that no place could give.
+type Error struct {
+	Name, URL string
+	Offline   bool
+	Tries     []error
+}
+
+func (e *Error) Error() string {
+	var text strings.Builder
+	text.WriteString("cannot get " + e.URL)
+	if e.Name != "" {
+		text.WriteString(" for the repository " + e.Name)
+	}
+	if e.Offline {
+		text.WriteString(": it is not in the cache, and this run is offline")
+	}
+	for _, try := range e.Tries {
+		text.WriteString("\n" + try.Error())
+	}
+	return redact.String(text.String())
+}
+
+// FindingID names the most telling of the causes.
+func (e *Error) FindingID() string {
+	all := errors.Join(e.Tries...)
+	// git and go-git give their causes only as text.
+	says := func(phrases ...string) bool {
+		return all != nil && slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(all.Error(), p) })
+	}
+	if _, ok := errors.AsType[*digestError](all); ok {
+		return string(finding.ChecksumMismatch)
+	}
+	if says(http.StatusText(http.StatusProxyAuthRequired)) {
+		return string(finding.ProxyAuth)
+	}
+	if says("x509: ", "SSL certificate problem", "certificate verification failed") {
+		return string(finding.TLSUntrusted)
+	}
+	return string(finding.DownloadFailed)
+}
+
+// Fix gives the mend for that cause.
+func (e *Error) Fix() string {
+	switch id := finding.ID(e.FindingID()); {
+	case id == finding.ChecksumMismatch:
+		return "Add a [[mirror]] that has the pinned file, or a git mirror from which it can be made again. To take other bytes on purpose, write an [[override]] with their sha256."
+	case id == finding.ProxyAuth:
+		return `Give the proxy its password: [network] proxy = "http://USER:PASSWORD@HOST:PORT", or the same in HTTPS_PROXY.`
+	case id == finding.TLSUntrusted:
+		return "Point [network] ca_bundle at the PEM file of the authority that signs for this network."
+	case e.Offline:
+		return "Build once with the network, or bring a file from `tfwheel bundle create` and pass --bundle."
+	}
+	return "Add a [[mirror]] for it, or set [network] proxy. `tfwheel deps --check` lists all that this network cannot reach."
+}
+
+// Absent reports whether every place answered, and said that it has no such file.
+func (e *Error) Absent() bool {
+	return !slices.ContainsFunc(e.Tries, func(try error) bool {
+		status, ok := errors.AsType[*statusError](try)
+		return !errors.Is(try, fs.ErrNotExist) && (!ok || status.code != http.StatusNotFound)
+	})
+}
+
+type statusError struct {
+	code int
+	from string
+}
+
+func (e *statusError) Error() string {
+	return fmt.Sprintf("%s answered %d %s", e.from, e.code, http.StatusText(e.code))
+}
+
+type digestError struct {
+	want, got string
+	webPage   bool
+}
+
+func (e *digestError) Error() string {
+	if e.webPage {
+		return "a web page came in place of the file, perhaps a proxy's login page"
+	}
+	return fmt.Sprintf("its sha256 is %s, but %s is pinned", e.got, e.want)
+}
+
+func isWebPage(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 512))
+	return strings.HasPrefix(http.DetectContentType(start), "text/html")
+}
+
+func worthRetrying(err error) bool {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status.code >= http.StatusInternalServerError || status.code == http.StatusTooManyRequests
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return !lookup.IsNotFound
+	}
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return false
+	}
+	_, onTheWire := errors.AsType[*net.OpError](err)
+	return onTheWire || errors.Is(err, errStartOver) || errors.Is(err, io.EOF) ||
+		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.ErrShortWrite)
+}
+
+// isLocalTrouble tells a full or read-only cache, which no other mirror would mend.
+func isLocalTrouble(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS)
+}
+
+func (c *Client) noteUnreachable(place string, err error) {
+	address, parseErr := url.Parse(place)
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" && parseErr == nil {
+		c.unreachable.Store(address.Host, err)
+	}
+}

@@ -1,0 +1,161 @@
+// Package fetch makes every download, so that mirrors, the proxy, retries and digests are written once.
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+const attempts = 4
+
+// Client downloads into a store.
+type Client struct {
+	Network
+	// Remake, if set, may write to path what an unreachable address would have given.
+	Remake func(ctx context.Context, address, path string) error
+	// Backoff is the pause before the first retry. Each further one doubles it.
+	Backoff time.Duration
+
+	store     *store.Store
+	transport func() (*http.Transport, error)
+	// unreachable holds the hosts that took no connection, so that each costs one wait.
+	unreachable sync.Map
+}
+
+// New returns a client for a site.
+func New(s *store.Store, n Network) *Client {
+	return &Client{Network: n, Backoff: 500 * time.Millisecond, store: s, transport: sync.OnceValues(n.transport)}
+}
+
+// Request is one file, which may have several addresses.
+type Request struct {
+	// Name is the repository that the file is for, if any.
+	Name string
+	URLs []string
+	// SHA256 is the pinned digest. Without one, the first answer is trusted and remembered.
+	SHA256 string
+	// Changing marks an index page or the like, which is fetched anew whenever a server can be reached.
+	Changing bool
+}
+
+// File is a download in the store.
+type File struct {
+	Path, SHA256 string
+	// From is the address that answered, after redirects. It is empty if the store had the file.
+	From string
+}
+
+// Places returns where a download is looked for, in order.
+func (c *Client) Places(name string, addresses ...string) []string {
+	places := c.Mirrors.For(name, addresses...)
+	if len(places) == 0 || !c.MirrorsOnly {
+		places = append(places, addresses...)
+	}
+	return slices.DeleteFunc(places, func(place string) bool {
+		_, isLocal := LocalPath(place)
+		return c.Offline && !isLocal
+	})
+}
+
+// Get returns the file from the store, or else from the first place that has it.
+func (c *Client) Get(ctx context.Context, r Request) (File, error) {
+	partial := c.store.Path("partial", store.Key(r.URLs[0], r.SHA256))
+	unlock, err := store.Lock(ctx, partial, nil)
+	if err != nil {
+		return File{}, err
+	}
+	defer unlock()
+	digest := r.SHA256
+	if digest == "" && (!r.Changing || c.Offline) {
+		digest = c.store.Recall(r.URLs[0])
+	}
+	if c.store.Has(digest) {
+		return File{Path: c.store.BlobPath(digest), SHA256: digest}, nil
+	}
+
+	failure := &Error{Name: r.Name, URL: redact.URL(r.URLs[0]), Offline: c.Offline}
+	for _, place := range c.Places(r.Name, r.URLs...) {
+		file, err := c.fromPlace(ctx, r, place, partial)
+		if err == nil || ctx.Err() != nil || isLocalTrouble(err) {
+			return file, err
+		}
+		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", redact.URL(place), err))
+	}
+	if last := c.store.Recall(r.URLs[0]); r.Changing && !failure.Absent() && c.store.Has(last) {
+		return File{Path: c.store.BlobPath(last), SHA256: last}, nil
+	}
+	for _, address := range r.URLs {
+		if c.Remake == nil || r.SHA256 == "" {
+			break
+		}
+		remade := partial + ".remade"
+		if err = c.Remake(ctx, address, remade); err == nil {
+			var file File
+			if file, err = c.keep(r, remade); err == nil {
+				return file, nil
+			}
+		}
+		if !errors.Is(err, errors.ErrUnsupported) {
+			failure.Tries = append(failure.Tries, fmt.Errorf("made again from git: %w", err))
+		}
+	}
+	return File{}, failure
+}
+
+func (c *Client) fromPlace(ctx context.Context, r Request, place, partial string) (File, error) {
+	// Only a digest can tell whether bytes from an earlier run or another place belong to this file.
+	if r.SHA256 == "" {
+		_ = os.Remove(partial)
+	}
+	t := &transfer{client: c, place: place, path: partial}
+	for attempt := 0; ; attempt++ {
+		_, statErr := os.Stat(partial)
+		resumed := statErr == nil
+		err := t.run(ctx)
+		if err == nil {
+			var file File
+			if file, err = c.keep(r, partial); err == nil || !resumed {
+				file.From = t.answered
+				return file, err
+			}
+		} else if !worthRetrying(err) {
+			return File{}, err
+		}
+		if attempt+1 == attempts {
+			c.noteUnreachable(place, err)
+			return File{}, err
+		}
+		select {
+		case <-ctx.Done():
+			return File{}, ctx.Err()
+		case <-time.After(c.Backoff << attempt):
+		}
+	}
+}
+
+// keep moves a finished download into the store, or removes it if it is the wrong one.
+func (c *Client) keep(r Request, path string) (File, error) {
+	defer os.Remove(path)
+	digest, err := store.FileDigest(path)
+	if err != nil {
+		return File{}, err
+	}
+	if digest != r.SHA256 {
+		if page := !r.Changing && isWebPage(path); page || r.SHA256 != "" {
+			return File{}, &digestError{want: r.SHA256, got: digest, webPage: page}
+		}
+	}
+	if err := c.store.Adopt(path, digest); err != nil {
+		return File{}, err
+	}
+	return File{Path: c.store.BlobPath(digest), SHA256: digest}, c.store.Remember(r.URLs[0], digest)
+}

@@ -1,0 +1,162 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	getter "github.com/hashicorp/go-getter"
+
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+var errStartOver = errors.New("the server does not resume this download")
+
+// transfer brings one place's file to path, going on from what path already holds.
+// It is go-getter's HTTP transport too, where it adds credentials and makes resuming safe.
+type transfer struct {
+	client      *Client
+	place, path string
+	// validator is the ETag or date of the bytes that path holds.
+	validator string
+	answered  string
+}
+
+func (t *transfer) run(ctx context.Context) error {
+	if local, isLocal := LocalPath(t.place); isLocal {
+		if strings.HasSuffix(t.place, "/") {
+			local = filepath.Join(local, "index.html")
+		}
+		return store.Write(t.path, 0o644, store.From(local))
+	}
+	kind, address, err := getterFor(t.place)
+	if err != nil {
+		return err
+	}
+	if earlier, known := t.client.unreachable.Load(address.Host); known {
+		return fmt.Errorf("not tried again: %v", earlier)
+	}
+	_, statErr := os.Stat(t.path)
+	var source getter.Getter
+	switch kind {
+	case "s3":
+		source = &getter.S3Getter{}
+	case "gcs":
+		source = &getter.GCSGetter{}
+	default:
+		source = &getter.HttpGetter{Client: &http.Client{Transport: t}, DoNotCheckHeadFirst: statErr != nil}
+	}
+	// The getter is called by itself: go-getter's client would unpack archives and read "//" as a subfolder.
+	source.SetClient(&getter.Client{Ctx: ctx})
+	if kind == "http" && statErr == nil && !t.resumable(ctx) {
+		_ = os.Remove(t.path)
+	}
+	err = source.GetFile(t.path, address)
+	if info, statErr := os.Stat(t.path); errors.Is(err, errStartOver) || (err != nil && statErr == nil && info.Size() == 0) {
+		_ = os.Remove(t.path)
+	}
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		return wrapped.Err
+	}
+	return err
+}
+
+// resumable asks whether the server takes ranges. If not, go-getter would write over the old bytes and keep their tail.
+func (t *transfer) resumable(ctx context.Context) bool {
+	response, err := t.ask(ctx, http.MethodHead)
+	return err == nil && response.Header.Get("Accept-Ranges") == "bytes" && response.ContentLength > 0
+}
+
+// ask makes a request and drops the body.
+func (t *transfer) ask(ctx context.Context, method string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, t.place, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := (&http.Client{Transport: t}).Do(request)
+	if err != nil {
+		return nil, errors.Unwrap(err)
+	}
+	return response, response.Body.Close()
+}
+
+// getterFor reads go-getter's spellings s3::https://… and gcs::https://…, and the short s3:// and gs://.
+func getterFor(place string) (kind string, address *url.URL, err error) {
+	kind, rest, forced := strings.Cut(place, "::http")
+	switch {
+	case forced && (kind == "s3" || kind == "gcs"):
+		place = "http" + rest
+	case strings.HasPrefix(place, "s3://"):
+		kind, place = "s3", "https://s3.amazonaws.com/"+strings.TrimPrefix(place, "s3://")
+	case strings.HasPrefix(place, "gs://"):
+		kind, place = "gcs", "https://www.googleapis.com/storage/v1/"+strings.TrimPrefix(place, "gs://")
+	case IsHTTP(place):
+		kind = "http"
+	default:
+		return "", nil, errors.New("only http, https, file, s3 and gs addresses can be downloaded")
+	}
+	address, err = url.Parse(place)
+	return kind, address, errors.Unwrap(err)
+}
+
+func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
+	transport, err := t.client.transport()
+	if err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	if login := t.client.Login(request.URL); login != nil {
+		password, _ := login.Password()
+		request.SetBasicAuth(login.Username(), password)
+	}
+	resuming := request.Header.Get("Range") != ""
+	if resuming && t.validator != "" {
+		request.Header.Set("If-Range", t.validator)
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case response.StatusCode >= http.StatusBadRequest:
+		err = &statusError{code: response.StatusCode, from: "the server"}
+	case resuming && response.StatusCode == http.StatusOK:
+		err = errStartOver
+	case request.Method == http.MethodGet:
+		t.answered = request.URL.String()
+		if t.validator = response.Header.Get("ETag"); t.validator == "" {
+			t.validator = response.Header.Get("Last-Modified")
+		}
+	}
+	if err != nil {
+		_ = response.Body.Close()
+		return nil, err
+	}
+	return response, nil
+}
+
+// Reach returns the first place that has a download, without bringing the file from a web server.
+func (c *Client) Reach(ctx context.Context, r Request) (string, error) {
+	failure := &Error{Name: r.Name, URL: r.URLs[0], Offline: c.Offline}
+	for _, place := range c.Places(r.Name, r.URLs...) {
+		var err error
+		if local, isLocal := LocalPath(place); isLocal {
+			_, err = os.Stat(local)
+		} else if IsHTTP(place) {
+			// Signed addresses and some proxies refuse HEAD.
+			_, err = (&transfer{client: c, place: place}).ask(ctx, http.MethodGet)
+		} else {
+			_, err = c.Get(ctx, r)
+		}
+		if err == nil {
+			return place, nil
+		}
+		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", place, err))
+	}
+	return "", failure
+}

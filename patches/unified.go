@@ -1,0 +1,140 @@
+package patches
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+)
+
+// Error is a patch that cannot be read or does not fit.
+type Error struct {
+	Patch, File string
+	// Hunk counts from 1 within the file, and is 0 if the trouble is not with one hunk.
+	Hunk    int
+	Problem string
+}
+
+func (e *Error) Error() string {
+	switch {
+	case e.Hunk > 0:
+		return fmt.Sprintf("%s: %s: hunk %d %s", e.Patch, e.File, e.Hunk, e.Problem)
+	case e.File != "":
+		return fmt.Sprintf("%s: %s %s", e.Patch, e.File, e.Problem)
+	}
+	return e.Patch + ": " + e.Problem
+}
+
+// FindingID returns the id under which tfwheel reports the error.
+func (*Error) FindingID() string { return "patch-failed" }
+
+// Fix returns the mend.
+func (*Error) Fix() string {
+	return "Make the patch again with `git diff` at the top of this source, or take it out of `patches`. Nothing was changed."
+}
+
+// Unified returns the edits of a unified diff, as `patch -p1` would make them. A hunk may have
+// moved, but its lines must match. If one does not, there are no edits.
+func Unified(tree fs.FS, name, patch string) ([]Edit, error) {
+	patch = strings.ReplaceAll(patch, "\r\n", "\n")
+	if !strings.HasSuffix(patch, "\n") {
+		patch += "\n"
+	}
+	files, _, err := gitdiff.Parse(strings.NewReader(patch))
+	if err != nil {
+		return nil, &Error{Patch: name, Problem: "it is not a well-formed unified diff: " + err.Error()}
+	}
+	if len(files) == 0 {
+		return nil, &Error{Patch: name, Problem: "it holds no unified diff"}
+	}
+	overlay := NewOverlay(tree)
+	for _, file := range files {
+		// The parser takes the first folder off the names in git's headers only.
+		if !strings.Contains(patch, "diff --git a/"+file.OldName) && !strings.Contains(patch, "diff --git \"") {
+			_, file.OldName, _ = strings.Cut(file.OldName, "/")
+			_, file.NewName, _ = strings.Cut(file.NewName, "/")
+		}
+		if failure := applyFile(overlay, file, "the patch "+name); failure != nil {
+			failure.Patch = name
+			return nil, failure
+		}
+	}
+	return overlay.Edits(), nil
+}
+
+func applyFile(overlay *Overlay, file *gitdiff.File, reason string) *Error {
+	from, to := file.OldName, file.NewName
+	if file.IsNew {
+		from = to
+	} else if file.IsDelete {
+		to = from
+	}
+	before, err := fs.ReadFile(overlay, from)
+	switch {
+	case !fs.ValidPath(from) || !fs.ValidPath(to):
+		return &Error{File: fmt.Sprintf("%q", to), Problem: "is not a path inside the tree once its first folder is taken off"}
+	case file.IsBinary:
+		return &Error{File: to, Problem: "has a binary change, and only text can be patched"}
+	case file.IsNew && err == nil:
+		return &Error{File: to, Problem: "is to be created, but the tree has it already"}
+	case !file.IsNew && err != nil:
+		return &Error{File: from, Problem: "is not in the tree"}
+	}
+	after, err := withUnixLines(before, func(text string) (string, error) { return applyHunks(text, file.TextFragments) })
+	if failure, ok := errors.AsType[*Error](err); ok {
+		failure.File = from
+		return failure
+	}
+	if file.IsDelete || file.IsRename {
+		overlay.Apply(Edit{Path: from, Reason: reason, Before: before})
+	}
+	if !file.IsDelete {
+		edit, _ := Write(overlay, to, reason, after)
+		overlay.Apply(edit)
+	}
+	return nil
+}
+
+func applyHunks(text string, hunks []*gitdiff.TextFragment) (string, error) {
+	lines := slices.Collect(strings.Lines(text))
+	shift, floor := 0, 0
+	for i, hunk := range hunks {
+		var old, replacement []string
+		for _, line := range hunk.Lines {
+			if line.Old() {
+				old = append(old, line.Line)
+			}
+			if line.New() {
+				replacement = append(replacement, line.Line)
+			}
+		}
+		stated := int(hunk.OldPosition) - min(1, len(old))
+		at := nearest(lines, old, stated+shift, floor)
+		if at < 0 {
+			problem := fmt.Sprintf("(at line %d) does not fit", hunk.OldPosition)
+			if len(replacement) > 0 && nearest(lines, replacement, stated+shift, floor) >= 0 {
+				problem += "; the tree seems to have this change already"
+			}
+			return "", &Error{Hunk: i + 1, Problem: problem}
+		}
+		lines = slices.Replace(lines, at, at+len(old), replacement...)
+		shift, floor = at-stated+len(replacement)-len(old), at+len(replacement)
+	}
+	return strings.Join(lines, ""), nil
+}
+
+// nearest returns the place closest to guess, and not before floor, where lines holds wanted; or -1.
+func nearest(lines, wanted []string, guess, floor int) int {
+	guess = min(max(guess, floor), len(lines))
+	for distance := range len(lines) + 1 {
+		for _, at := range []int{guess + distance, guess - distance} {
+			if at >= floor && at+len(wanted) <= len(lines) && slices.Equal(lines[at:at+len(wanted)], wanted) {
+				return at
+			}
+		}
+	}
+	return -1
+}

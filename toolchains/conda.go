@@ -1,0 +1,168 @@
+package toolchains
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/version"
+)
+
+var (
+	oldestOnCondaForge = map[Kind]string{GCC: "7.3", Clang: "8", CUDA: "12.0", CuDNN: "7.6", Python: "2.7"}
+	// sysroots are the glibc versions for which conda-forge has one.
+	sysroots = []string{"2.12", "2.17", "2.28", "2.34"}
+
+	cudaCompiler  = []string{"cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-nvvm-impl", "cuda-cudart-dev", "cuda-cudart-static", "cuda-driver-dev", "cuda-cuobjdump"}
+	cudaLibraries = []string{
+		"cuda-cccl", "cuda-cupti-dev", "cuda-nvml-dev", "cuda-nvtx-dev", "cuda-nvrtc-dev", "cuda-nvprune", "cuda-nvdisasm", "cuda-profiler-api",
+		"libcublas-dev", "libcufft-dev", "libcurand-dev", "libcusolver-dev", "libcusparse-dev", "libnvjitlink-dev",
+	}
+	networkVariables = []string{
+		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
+		"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "CONDA_SSL_VERIFY", "MAMBA_SSL_VERIFY",
+	}
+)
+
+func exactly(series string) string { return strings.TrimSuffix("="+series, "=") }
+
+func between(oldest, newest string) string {
+	constraint := ">=" + cmp.Or(oldest, "0")
+	if newest != "" {
+		last := strings.LastIndex(newest, ".") + 1
+		constraint += ",<" + newest[:last] + strconv.Itoa(version.Part(newest[last:], 0)+1)
+	}
+	return constraint
+}
+
+// specs returns the conda packages that make up a tool.
+func specs(r Request, constraint string) []string {
+	platform := "linux-" + map[string]string{"amd64": "64", "arm64": "aarch64", "ppc64le": "ppc64le"}[runtime.GOARCH]
+	// Old trees take zlib from the system, which these compilers do not see.
+	sysroot := []string{"sysroot_" + platform + "=" + sysrootFor(r.Glibc), "zlib"}
+	switch r.Kind {
+	case GCC:
+		if version.AtMost(cmp.Or(r.Version, r.Newest, "99"), "7") {
+			// GCC 7.3 carries a sysroot of its own, glibc 2.12, against which no later zlib links.
+			return []string{"gcc_" + platform + "=7.3", "gxx_" + platform + "=7.3", "zlib=1.2.11"}
+		}
+		return append(sysroot, "gcc_impl_"+platform+constraint, "gxx_impl_"+platform+constraint)
+	case Clang:
+		return append(sysroot, "clang"+constraint, "clangxx"+constraint, "lld", "binutils_impl_"+platform)
+	case CUDA:
+		if r.Math {
+			return slices.Concat([]string{"cuda-version=" + version.Cut(r.Version, 2)}, cudaCompiler, cudaLibraries)
+		}
+		return append([]string{"cuda-version=" + version.Cut(r.Version, 2)}, cudaCompiler...)
+	case CuDNN, NCCL:
+		return []string{string(r.Kind) + constraint, "cuda-version=" + r.CUDA}
+	case JDK:
+		return []string{"openjdk" + constraint}
+	case Python:
+		return []string{"python" + constraint, "pip"}
+	}
+	return []string{string(r.Kind) + constraint}
+}
+
+func sysrootFor(glibc string) string {
+	chosen := sysroots[0]
+	for _, sysroot := range sysroots {
+		if version.AtLeast(cmp.Or(glibc, "2.17"), sysroot) {
+			chosen = sysroot
+		}
+	}
+	return chosen
+}
+
+func installedPath(kind Kind, prefix string) string {
+	switch kind {
+	case CUDA, CuDNN, NCCL, JDK:
+		return prefix
+	case GCC:
+		return append(glob(prefix, "bin", "*-linux-gnu-gcc"), "")[0]
+	}
+	return filepath.Join(prefix, "bin", string(kind))
+}
+
+func (i Installer) create(ctx context.Context, prefix string, r Request, constraint string) error {
+	return i.conda(ctx, prefix, append([]string{"--override-channels", "-c", cmp.Or(i.Channel, "conda-forge")}, specs(r, constraint)...)...)
+}
+
+func (i Installer) createExactly(ctx context.Context, prefix string, packages []Package) error {
+	list := "@EXPLICIT\n"
+	for _, p := range packages {
+		// The client checks less than the download does, so it gets only what has passed that.
+		if i.Download != nil {
+			if _, err := i.Download(ctx, p.URL, p.SHA256); err != nil {
+				return err
+			}
+		}
+		list += p.URL + "\n"
+	}
+	if err := store.WriteFile(prefix+".txt", []byte(list), 0o644); err != nil {
+		return err
+	}
+	defer os.Remove(prefix + ".txt")
+	return i.conda(ctx, prefix, "--file", prefix+".txt")
+}
+
+func (i Installer) conda(ctx context.Context, prefix string, args ...string) error {
+	if i.Conda == "" {
+		return errors.New("conda-forge needs micromamba, mamba or conda on PATH")
+	}
+	home := filepath.Join(i.Dir, "conda")
+	// The clients' own locks do not keep two of them from unpacking one package at once.
+	unlock, err := store.Lock(ctx, home, nil)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	env := proc.BaseEnv().With(i.Env).With(proc.Env{
+		"HOME": home, "TMPDIR": home, "MAMBA_ROOT_PREFIX": home, "CONDA_PKGS_DIRS": filepath.Join(home, "pkgs"),
+		"MAMBA_NO_LOW_SPEED_LIMIT": "1", "CONDA_REMOTE_READ_TIMEOUT_SECS": "3600", "CONDA_REGISTER_ENVS": "false",
+	})
+	if i.Env == nil {
+		env = env.Inherit(networkVariables...)
+	}
+	if err := os.MkdirAll(home, 0o755); err != nil {
+		return err
+	}
+	err = proc.Cmd{Args: append([]string{i.Conda, "create", "--yes", "--quiet", "--prefix", prefix}, args...), Env: env, Line: i.Line}.Run(ctx)
+	if err != nil {
+		return fmt.Errorf("from conda-forge: %w", err)
+	}
+	return nil
+}
+
+// Packages returns the files from which an [Installer] made a tool.
+func Packages(tool Tool) []Package {
+	if tool.Request == nil {
+		return nil
+	}
+	records := glob(tool.Prefix, "conda-meta", "*.json")
+	if tool.Prefix == "" {
+		records = []string{filepath.Join(tool.Path, "..", "..", "release.json")}
+	}
+	var packages []Package
+	for _, record := range records {
+		var p Package
+		if store.ReadJSON(record, &p) == nil && p.URL != "" {
+			packages = append(packages, Package{redact.URL(p.URL), p.SHA256})
+		}
+	}
+	return packages
+}
+
+func samePackages(a, b []Package) bool {
+	return slices.EqualFunc(a, b, func(x, y Package) bool { return x.URL == y.URL })
+}

@@ -1,0 +1,31 @@
+"""Prints, as JSON, what a build needs to know of the Python that runs it."""
+
+import json
+import os
+import sys
+import sysconfig
+
+
+def abi_tag():
+    # type: () -> str
+    flags = str(getattr(sys, "abiflags", ""))
+    if sys.version_info[0] == 2:
+        flags = "mu" if sys.maxunicode > 0xFFFF else "m"
+    return "cp%d%d%s" % (sys.version_info[0], sys.version_info[1], flags)
+
+
+def is_importable(name):
+    # type: (str) -> bool
+    return any(os.path.isdir(os.path.join(folder, name)) for folder in sys.path if folder)
+
+
+paths = sysconfig.get_paths()
+wanted = ["numpy", "wheel", "setuptools", "keras_preprocessing", "keras_applications", "packaging", "requests", "opt_einsum", "six"]
+facts = {
+    "version": "%d.%d.%d" % sys.version_info[:3],
+    "abi": abi_tag(),
+    "headers": paths["include"] if os.path.exists(os.path.join(paths["include"], "Python.h")) else "",
+    "libraries": paths["purelib"],
+    "modules": [name for name in wanted if is_importable(name)],
+}
+json.dump(facts, sys.stdout)

@@ -1,0 +1,77 @@
+package toolchains
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/version"
+)
+
+var binutils = []string{"ar", "as", "ld", "ld.gold", "ld.lld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip", "dwp", "gcov"}
+
+// NeedsWrapping reports whether Bazel cannot use a compiler as it stands: conda's has prefixed names,
+// and the folder of any other is put on PATH, where "gcc" must then be this one.
+func NeedsWrapping(compiler Tool) bool {
+	return compiler.Prefix != "" || filepath.Base(compiler.Path) != string(compiler.Kind)
+}
+
+// Wrap writes into dir/bin the scripts gcc, g++, ar and so on that stand for a compiler and its binutils,
+// and returns the compiler's. The compiler then counts the headers folders as its own, so Bazel
+// takes what is included from them as declared.
+func Wrap(dir string, compiler Tool, headers ...string) (string, error) {
+	bin := filepath.Join(dir, "bin")
+	folder, name := filepath.Split(compiler.Path)
+	driver := string(compiler.Kind)
+	cxxDriver := map[Kind]string{GCC: "g++", Clang: "clang++"}[compiler.Kind]
+	var after, linking []string
+	var errs []error
+	if compiler.Prefix != "" {
+		headers = append(headers, filepath.Join(compiler.Prefix, "include"))
+		linking = []string{"-L" + filepath.Join(compiler.Prefix, "lib")}
+		if compiler.Kind == GCC {
+			// conda's GCC would write its own prefix into the RPATH of all that it links, wheels too.
+			specs := filepath.Join(dir, "no-rpath.specs")
+			errs = append(errs, store.WriteFile(specs, []byte("*link_libgcc:\n%D\n\n"), 0o644))
+			after = append(after, "-specs="+specs)
+		}
+	}
+	if compiler.Glibc != "" && !version.AtLeast(compiler.Glibc, "2.17") {
+		// Until then clock_gettime was in librt.
+		linking = append(linking, "-lrt")
+	}
+	for _, folder := range headers {
+		after = append(after, "-idirafter", folder)
+	}
+	script := func(as, program string, extra ...string) {
+		// Link actions have no PATH, and a link to conda's GCC would not find cc1plus.
+		text := "#!/bin/sh\nexec " + shellquote.Join(program) + ` "$@" ` + shellquote.Join(extra...) + "\n"
+		errs = append(errs, store.WriteFile(filepath.Join(bin, as), []byte(text), 0o755))
+	}
+	extra := slices.Concat(after, linking)
+	if compiler.Kind == Clang {
+		extra = append(extra, "-Qunused-arguments")
+	}
+	for _, as := range []string{driver, "cc"} {
+		script(as, compiler.Path, extra...)
+	}
+	if cxx := folder + strings.Replace(name, driver, cxxDriver, 1); cxx != compiler.Path && exists(cxx) {
+		script(cxxDriver, cxx, extra...)
+		script("c++", cxx, extra...)
+	}
+	script("cpp", compiler.Path, append([]string{"-E"}, extra...)...)
+	for _, tool := range binutils {
+		for _, program := range append(glob(folder, "*-conda*-linux-gnu-"+tool), folder+tool, "/usr/bin/"+tool) {
+			if _, err := os.Stat(program); err == nil {
+				script(tool, program)
+				break
+			}
+		}
+	}
+	return filepath.Join(bin, driver), errors.Join(errs...)
+}

@@ -1,0 +1,105 @@
+package workspace
+
+import (
+	"cmp"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+)
+
+type attributes map[string]starlark.Value
+
+func (a attributes) text(name string) string {
+	text, _ := starlark.AsString(a[name])
+	return text
+}
+
+// isAddressAttribute also takes in java_import_external's jar_urls and filegroup_external's sha256_urls.
+func isAddressAttribute(name string) bool {
+	return name == "url" || name == "remote" || name == "urls" || strings.Contains(name, "_urls")
+}
+
+// declare records what a call of a repository rule downloads.
+func (e *evaluator) declare(rule *standIn, a attributes) {
+	name := a.text("name")
+	if name == "" {
+		return
+	}
+	e.declared[name] = true
+	if folder := cmp.Or(a.text("relpath"), a.text("path")); folder != "" {
+		if _, err := fs.Stat(e.tree, path.Clean(folder)); err == nil {
+			e.roots[name] = path.Clean(folder)
+			return
+		}
+	}
+	at := e.declarationSite()
+	found := false
+	add := func(addresses starlark.Value, digest string) {
+		urls, whole := addressList(addresses)
+		found = found || len(urls) > 0 || !whole
+		if !whole {
+			e.unresolved(name, "its address is computed from another repository's values", at.file, at.line)
+		} else if len(urls) > 0 {
+			e.Dependencies = append(e.Dependencies, Dependency{
+				Name: name, URLs: urls, SHA256: strings.ToLower(digest), StripPrefix: a.text("strip_prefix"),
+				Git: a["remote"] != nil, Commit: cmp.Or(a.text("commit"), a.text("tag"), a.text("branch")),
+				File: at.file, Line: int(at.line), column: int(at.column),
+			})
+		}
+	}
+	for _, attribute := range slices.Sorted(maps.Keys(a)) {
+		if !isAddressAttribute(attribute) {
+			continue
+		}
+		byDigest, isDict := a[attribute].(*starlark.Dict)
+		if !isDict {
+			kind, _, _ := strings.Cut(attribute, "url")
+			add(a[attribute], a.text(kind+"sha256"))
+			continue
+		}
+		for digest, addresses := range byDigest.Entries() {
+			text, _ := starlark.AsString(digest)
+			add(addresses, text)
+		}
+	}
+	if !found && (rule.downloads || a["artifact"] != nil) {
+		e.unresolved(name, "its rule chooses what to download while it runs", at.file, at.line)
+	}
+}
+
+// declarationSite returns the outermost call that spells out an address, else the innermost call.
+func (e *evaluator) declarationSite() site {
+	var at site
+	for _, frame := range e.thread.CallStack() {
+		if frame.Pos.Line > 0 {
+			if at = (site{frame.Pos.Filename(), frame.Pos.Line, frame.Pos.Col}); e.sites[at] {
+				break
+			}
+		}
+	}
+	return at
+}
+
+func addressList(value starlark.Value) (addresses []string, whole bool) {
+	switch value := value.(type) {
+	case starlark.String:
+		if value == "" {
+			return nil, true
+		}
+		return []string{string(value)}, !strings.Contains(string(value), unknownText)
+	case starlark.Indexable:
+		for i := range value.Len() {
+			more, whole := addressList(value.Index(i))
+			if !whole {
+				return nil, false
+			}
+			addresses = append(addresses, more...)
+		}
+		return addresses, true
+	}
+	return nil, value == starlark.None
+}
