@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"regexp"
@@ -33,8 +34,15 @@ func newEvidence(book *rulebook) *evidence {
 	return &evidence{book: book, hits: map[*rule]*hit{}, context: map[int]contextLine{}}
 }
 
+// quotedSource is code under a compiler's warning, which may spell out any message.
+// Some CI services number their lines too, but put no indent after the bar.
+var quotedSource = regexp.MustCompile(`(^|\s)\d+ \| (\s+\w+(\s.*[(:=]|\()|\s*(#|//))`)
+
 func (e *evidence) read(number int, line []byte) {
 	e.candidates = e.book.sieve.candidates(e.candidates[:0], line)
+	if start := line[:min(len(line), 80)]; len(e.candidates) == 0 || bytes.Contains(start, []byte(" | ")) && quotedSource.Match(start) {
+		return
+	}
 	lower := ""
 	for _, index := range e.candidates {
 		p := e.book.patterns[index]

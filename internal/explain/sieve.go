@@ -77,7 +77,8 @@ func (s *sieve) candidates(found []int, line []byte) []int {
 		if slot == 0 {
 			continue
 		}
-		for _, w := range s.buckets[slot-1] {
+		for i := range s.buckets[slot-1] {
+			w := &s.buckets[slot-1][i]
 			start := at - w.gramAt
 			if w.gram == gram && start >= 0 && start+len(w.text) <= len(line) &&
 				bytes.EqualFold(line[start:start+len(w.text)], w.text) && !slices.Contains(found, w.pattern) {
