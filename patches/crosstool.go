@@ -17,6 +17,7 @@ var (
 	toolchainBlock = regexp.MustCompile(`(?ms)^toolchain *\{.*?^\}`)
 	linuxBlock     = regexp.MustCompile(`toolchain_identifier: *"[^"]*linux`)
 	cxxFlagLine    = regexp.MustCompile(`(?m)^  cxx_flag: *(".*").*\n`)
+	placeholder    = regexp.MustCompile(`%\{(\w+)\}`)
 	addedFlags     = regexp.MustCompile(`(?m)^ *flag_groups = \[flag_group\(flags = \[(.*)\]\)\],  # added by tfwheel$`)
 )
 
@@ -92,7 +93,8 @@ const starlarkFeature = ` + ([feature(
         )] if ctx.attr.cpu == "local" else [])`
 
 func addToStarlark(text string, flags []string) (string, error) {
-	file, err := build.ParseBzl("crosstool", []byte(text))
+	// A template's %{name} is parsed as a name of the same length.
+	file, err := build.ParseBzl("crosstool", placeholder.ReplaceAll([]byte(text), []byte("__${1}_")))
 	if err != nil {
 		return "", err
 	}
