@@ -13,8 +13,8 @@ import (
 // A sieve says which patterns could match a line, in one pass over it. Running every
 // regular expression on every line would take hours on a gigabyte.
 //
-// Each pattern has words of which any match holds one. The sieve hashes the line's
-// every four bytes, and compares a word only where its own rarest four could be.
+// Each pattern has words of which any match holds one. The sieve hashes four bytes at
+// every second place in the line, and compares a word only where its rarest five could be.
 type sieve struct {
 	// slots holds 1 + an index into buckets, or 0.
 	slots   [1 << 16]uint16
@@ -42,21 +42,26 @@ func (s *sieve) add(expression string) error {
 		return err
 	}
 	words := requiredWords(tree)
-	if shortest(words) < gramSize {
-		return fmt.Errorf("a match of %s need not hold %d fixed letters in a row", expression, gramSize)
+	if shortest(words) <= gramSize {
+		return fmt.Errorf("a match of %s need not hold %d fixed letters in a row", expression, gramSize+1)
 	}
 	for _, text := range words {
-		w := word{text: []byte(text), gramAt: rarestGram(text), pattern: len(s.parts)}
-		w.gram = gramOf(w.text[w.gramAt:])
-		slot := &s.slots[slotOf(w.gram)]
-		if *slot == 0 {
-			s.buckets = append(s.buckets, nil)
-			*slot = uint16(len(s.buckets))
-		}
-		s.buckets[*slot-1] = append(s.buckets[*slot-1], w)
+		at := rarestStretch(text)
+		s.addWord(text, at)
+		s.addWord(text, at+1)
 	}
 	s.parts = append(s.parts, requiredParts(tree))
 	return nil
+}
+
+func (s *sieve) addWord(text string, gramAt int) {
+	w := word{text: []byte(text), gram: gramOf([]byte(text[gramAt:])), gramAt: gramAt, pattern: len(s.parts)}
+	slot := &s.slots[slotOf(w.gram)]
+	if *slot == 0 {
+		s.buckets = append(s.buckets, nil)
+		*slot = uint16(len(s.buckets))
+	}
+	s.buckets[*slot-1] = append(s.buckets[*slot-1], w)
 }
 
 // admits is a closer look at a candidate, still far cheaper than its regular expression.
@@ -71,7 +76,7 @@ func (s *sieve) admits(pattern int, lowerLine string) bool {
 
 // candidates appends the patterns that may match the line, in their order.
 func (s *sieve) candidates(found []int, line []byte) []int {
-	for at := 0; at+gramSize <= len(line); at++ {
+	for at := 0; at+gramSize <= len(line); at += 2 {
 		gram := gramOf(line[at:])
 		slot := s.slots[slotOf(gram)]
 		if slot == 0 {
@@ -93,11 +98,11 @@ func (s *sieve) candidates(found []int, line []byte) []int {
 // commonFirst orders the bytes of a build log, which is mostly paths, by how often they come.
 const commonFirst = "eotrlnsia/cpu_-fdbm.gxhwzk0v1y "
 
-func rarestGram(text string) (at int) {
+func rarestStretch(text string) (at int) {
 	best := math.MinInt
-	for i := 0; i+gramSize <= len(text); i++ {
+	for i := 0; i+gramSize < len(text); i++ {
 		rarity := 0
-		for _, b := range []byte(text[i : i+gramSize]) {
+		for _, b := range []byte(text[i : i+gramSize+1]) {
 			rarity += (strings.IndexByte(commonFirst, b) + len(commonFirst) + 1) % (len(commonFirst) + 1)
 		}
 		if rarity > best {

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"path"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -30,7 +30,8 @@ type chunk struct {
 }
 
 // compressAll reads the entries in order, deflates their chunks on every core, and writes them in order.
-func (a *archive) compressAll(entries []entry, w *memberWriter) error {
+// It adds the binaries that it meets to info.
+func (a *archive) compressAll(entries []entry, info *Info, w *memberWriter) error {
 	workers := min(runtime.GOMAXPROCS(0), maxCompressors)
 	toCompress, toWrite := make(chan *chunk, 4*workers), make(chan *chunk, 4*workers)
 	group, failed := errgroup.WithContext(context.Background())
@@ -38,7 +39,8 @@ func (a *archive) compressAll(entries []entry, w *memberWriter) error {
 		defer close(toCompress)
 		defer close(toWrite)
 		for i := range entries {
-			if err := a.split(&entries[i], func(c *chunk) error {
+			if err := a.split(&entries[i], info, func(c *chunk) error {
+				c.packed = make(chan []byte, 1)
 				select {
 				case toWrite <- c:
 					toCompress <- c
@@ -71,28 +73,46 @@ func (a *archive) compressAll(entries []entry, w *memberWriter) error {
 	return group.Wait()
 }
 
-func (a *archive) split(e *entry, send func(*chunk) error) error {
-	var source io.Reader = strings.NewReader(e.text)
-	left := uint64(len(e.text))
-	if e.text == "" {
-		content, err := a.open(e.member)
+func (a *archive) split(e *entry, info *Info, send func(*chunk) error) error {
+	if e.edit != nil {
+		h, err := a.headers(path.Base(e.member.Name))
+		if err != nil {
+			return err
+		}
+		e.edit(&h)
+		return send(&chunk{entry: e, plain: []byte(h.String()), last: true})
+	}
+	content, err := a.open(e.member)
+	if err != nil {
+		return a.damaged(e.member, err)
+	}
+	defer content.release()
+	var start, dictionary []byte
+	for left := e.member.UncompressedSize64; ; left -= chunkSize {
+		c := &chunk{entry: e, dictionary: dictionary, plain: make([]byte, min(left, chunkSize)), last: left <= chunkSize}
+		if _, err = io.ReadFull(content, c.plain); err == nil && c.last {
+			_, err = io.Copy(io.Discard, content) // The CRC is checked at the end.
+		}
 		if err != nil {
 			return a.damaged(e.member, err)
 		}
-		defer content.release()
-		source, left = content, e.member.UncompressedSize64
-	}
-	var dictionary []byte
-	for {
-		c := &chunk{entry: e, dictionary: dictionary, plain: make([]byte, min(left, chunkSize)), last: left <= chunkSize, packed: make(chan []byte, 1)}
-		if _, err := io.ReadFull(source, c.plain); err != nil {
-			return a.damaged(e.member, err)
+		if start == nil {
+			start = c.plain
 		}
-		if err := send(c); err != nil || c.last {
+		if err := send(c); err != nil {
 			return err
 		}
-		left, dictionary = left-chunkSize, c.plain[chunkSize-dictionarySize:]
+		if c.last {
+			break
+		}
+		dictionary = c.plain[chunkSize-dictionarySize:]
 	}
+	if isStray(e.member.Name) {
+		return nil
+	}
+	b, err := a.readBinary(content, start)
+	info.addBinary(e.name, b, nil)
+	return err
 }
 
 var deflaters = sync.Pool{New: func() any {

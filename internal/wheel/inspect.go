@@ -57,16 +57,10 @@ func (a *archive) inspect() (*Info, error) {
 	var named []string
 	for i, member := range a.members {
 		info.Unpacked += member.UncompressedSize64
-		// TensorFlow's ROCm wheels carry a stray RCCL among their headers, where no loader looks.
-		if strings.Contains(member.Name, "/include/external/") {
+		if isStray(member.Name) {
 			continue
 		}
-		if b := facts[i].binary; b != nil {
-			info.Binaries = append(info.Binaries, Binary{member.Name, *b, gpuOf(facts[i].code.Modules)})
-			info.Glibc = native.Newer(info.Glibc, b.Glibc)
-			info.Libstdcxx = native.Newer(info.Libstdcxx, b.Libstdcxx)
-			info.MacOS = native.Newer(info.MacOS, b.MacOS)
-		}
+		info.addBinary(member.Name, facts[i].binary, facts[i].code.Modules)
 		for targets, count := range facts[i].code.Modules {
 			modules[targets] += count
 		}
@@ -74,6 +68,19 @@ func (a *archive) inspect() (*Info, error) {
 	}
 	info.GPU = gpuOf(modules)
 	return info, a.findNeeds(info, named)
+}
+
+// isStray spots the RCCL that TensorFlow's ROCm wheels carry among their headers, where no loader looks.
+func isStray(name string) bool { return strings.Contains(name, "/include/external/") }
+
+func (info *Info) addBinary(path string, b *native.Binary, modules map[string]int) {
+	if b == nil {
+		return
+	}
+	info.Binaries = append(info.Binaries, Binary{path, *b, gpuOf(modules)})
+	info.Glibc = native.Newer(info.Glibc, b.Glibc)
+	info.Libstdcxx = native.Newer(info.Libstdcxx, b.Libstdcxx)
+	info.MacOS = native.Newer(info.MacOS, b.MacOS)
 }
 
 func (a *archive) readMembers(record map[string]recordEntry) ([]memberFacts, error) {
@@ -108,8 +115,7 @@ func (a *archive) readMember(member *zip.File, sum digest) (facts memberFacts, e
 	defer content.release()
 	stream := io.TeeReader(content, sum)
 	start, err := io.ReadAll(io.LimitReader(stream, native.MagicSize))
-	isNative := native.Recognise(start)
-	if err == nil && isNative {
+	if err == nil && native.Recognise(start) {
 		facts.code, err = gpucode.Scan(io.MultiReader(bytes.NewReader(start), stream))
 	}
 	if err == nil {
@@ -119,17 +125,23 @@ func (a *archive) readMember(member *zip.File, sum digest) (facts memberFacts, e
 		return facts, a.damaged(member, err)
 	}
 	facts.digest = sum.String()
-	if !isNative {
-		return facts, nil
+	facts.binary, err = a.readBinary(content, start)
+	return facts, err
+}
+
+// readBinary follows the headers of a member that has been read through, and that starts so.
+func (a *archive) readBinary(c *content, start []byte) (*native.Binary, error) {
+	if !native.Recognise(start) {
+		return nil, nil
 	}
-	facts.binary, err = native.Read(content, int64(member.UncompressedSize64))
-	if ext := path.Ext(member.Name); err == nil && facts.binary == nil && string(start[:2]) == "MZ" && (ext == ".pyd" || ext == ".dll") {
+	b, err := native.Read(c, int64(c.member.UncompressedSize64))
+	if ext := path.Ext(c.member.Name); err == nil && b == nil && string(start[:2]) == "MZ" && (ext == ".pyd" || ext == ".dll") {
 		err = errors.New("it has no PE header")
 	}
 	if err != nil {
-		return facts, a.invalid("%q is a malformed binary: %v", member.Name, err)
+		return nil, a.invalid("%q is a malformed binary: %v", c.member.Name, err)
 	}
-	return facts, nil
+	return b, nil
 }
 
 func gpuOf(modules map[string]int) GPU {

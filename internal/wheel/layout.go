@@ -7,15 +7,15 @@ import (
 	"strings"
 )
 
-// entry is one file of the new wheel: a member of the old one, or text that replaces it.
+// entry is one file of the new wheel: a member of the old one, whose headers edit may change.
 type entry struct {
 	name   string
 	member *zip.File
-	text   string
+	edit   func(*headers)
 }
 
-// layOut names and orders the new wheel's files, all but RECORD. edit may change METADATA and WHEEL.
-func (a *archive) layOut(stem string, isNative bool, edit func(file string, h *headers)) ([]entry, error) {
+// layOut names and orders the new wheel's files, all but RECORD. edits are for files in .dist-info.
+func (a *archive) layOut(stem string, edits map[string]func(*headers)) ([]entry, error) {
 	var entries []entry
 	taken := map[string]string{}
 	for _, member := range a.members {
@@ -23,18 +23,13 @@ func (a *archive) layOut(stem string, isNative bool, edit func(file string, h *h
 		if a.isRecord(member.Name) || member.Name == a.distInfo+"/metadata.json" {
 			continue
 		}
-		e := entry{name: a.newName(member.Name, stem, isNative), member: member}
+		e := entry{name: a.newName(member.Name, stem), member: member}
 		if other, clash := taken[e.name]; clash {
 			return nil, a.invalid("%q and %q install to the same place", other, member.Name).WithFix("Package only one of them.")
 		}
 		taken[e.name] = member.Name
-		if file, ok := strings.CutPrefix(member.Name, a.distInfo+"/"); ok && (file == "METADATA" || file == "WHEEL") {
-			h, err := a.headers(file)
-			if err != nil {
-				return nil, err
-			}
-			edit(file, &h)
-			e.text = h.String()
+		if file, ok := strings.CutPrefix(member.Name, a.distInfo+"/"); ok {
+			e.edit = edits[file]
 		}
 		entries = append(entries, e)
 	}
@@ -49,7 +44,7 @@ func (a *archive) layOut(stem string, isNative bool, edit func(file string, h *h
 	return entries, nil
 }
 
-func (a *archive) newName(name, stem string, isNative bool) string {
+func (a *archive) newName(name, stem string) string {
 	folder, rest, nested := strings.Cut(name, "/")
 	switch {
 	case folder == a.distInfo:
@@ -57,8 +52,8 @@ func (a *archive) newName(name, stem string, isNative bool) string {
 	case !nested || !strings.EqualFold(folder, strings.TrimSuffix(a.distInfo, ".dist-info")+".data"):
 		return name
 	}
-	// Native code belongs in platlib, the root of such a wheel, and its Python files beside it.
-	if scheme, file, ok := strings.Cut(rest, "/"); ok && isNative && (scheme == "purelib" || scheme == "platlib") {
+	// Both go to the root, which is platlib if there is native code and purelib if not.
+	if scheme, file, ok := strings.Cut(rest, "/"); ok && (scheme == "purelib" || scheme == "platlib") {
 		return file
 	}
 	return stem + ".data/" + rest

@@ -1,10 +1,7 @@
 package wheel
 
 import (
-	"archive/zip"
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,7 +28,7 @@ type RepackOptions struct {
 var (
 	validName    = regexp.MustCompile(`^[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?$`)
 	validVersion = regexp.MustCompile(`(?i)^v?(\d+!)?\d+(\.\d+)*([._-]?(a|b|c|rc|alpha|beta|pre|preview)[._-]?\d*)?([._-]?(post|rev|r)[._-]?\d*|-\d+)?([._-]?dev[._-]?\d*)?(\+[a-z0-9]+([._-][a-z0-9]+)*)?$`)
-	validTag     = regexp.MustCompile(`^\w+(\.\w+)*$`)
+	validTag     = regexp.MustCompile(`^\w[\w.]*-\w[\w.]*-\w[\w.]*$`)
 )
 
 // Repack writes the wheel at src into destDir, and returns the new file's path. The same
@@ -42,32 +39,37 @@ func Repack(src, destDir string, o RepackOptions) (path string, err error) {
 		return "", err
 	}
 	defer a.close()
-	info, err := a.inspect()
-	if err != nil {
+	// The binaries are added to info as they are compressed, which is before WHEEL is.
+	info := &Info{Path: src}
+	if err := a.readMetadata(info); err != nil {
 		return "", err
 	}
-	name, version, tag := cmp.Or(o.Name, info.Name), cmp.Or(o.Version, info.Version), info.trueTag(o)
-	if err := checkIdentity(name, version, tag); err != nil {
+	name, version := cmp.Or(o.Name, info.Name), cmp.Or(o.Version, info.Version)
+	offered := cmp.Or(o.Python, "py3") + "-" + cmp.Or(o.ABI, "none") + "-" + cmp.Or(o.Platform, "any")
+	if err := checkIdentity(name, version, append([]string{offered}, info.Tags...)); err != nil {
 		return "", err
 	}
 	stem := nameSeparators.ReplaceAllString(strings.ToLower(name), "_") + "-" + versionInFileName(version)
-	entries, err := a.layOut(stem, len(info.Binaries) > 0, func(file string, h *headers) {
-		if file == "METADATA" {
+	entries, err := a.layOut(stem, map[string]func(*headers){
+		"METADATA": func(h *headers) {
 			h.set("Name", name)
 			h.set("Version", version)
-			return
-		}
-		if len(info.Binaries) > 0 {
-			h.set("Root-Is-Purelib", "false")
-		}
-		h.set("Tag", expandTag(tag)...)
-		h.set("Build")
+		},
+		"WHEEL": func(h *headers) {
+			if len(info.Binaries) > 0 {
+				h.set("Root-Is-Purelib", "false")
+			}
+			h.set("Tag", expandTag(info.trueTag(o))...)
+			h.set("Build")
+		},
 	})
 	if err != nil {
 		return "", err
 	}
-	path = filepath.Join(destDir, stem+"-"+tag+".whl")
-	temporary, err := a.writeTemporary(destDir, entries, stem+".dist-info/RECORD", o.Time)
+	temporary, err := writeTemporary(destDir, stem+".dist-info/RECORD", o.Time, func(w *memberWriter) error {
+		return a.compressAll(entries, info, w)
+	})
+	path = filepath.Join(destDir, stem+"-"+info.trueTag(o)+".whl")
 	if err == nil {
 		a.close() // Windows replaces no open file, and path may be src.
 		err = os.Rename(temporary, path)
@@ -79,7 +81,7 @@ func Repack(src, destDir string, o RepackOptions) (path string, err error) {
 	return path, nil
 }
 
-func checkIdentity(name, version, tag string) error {
+func checkIdentity(name, version string, tags []string) error {
 	if !validName.MatchString(name) {
 		return finding.Errorf(finding.RecipeInvalid, "%q is not a name that pip accepts", name).
 			WithFix("Give [wheel] name only letters, digits, dots, hyphens and underscores, with a letter or digit at each end.")
@@ -88,8 +90,10 @@ func checkIdentity(name, version, tag string) error {
 		return finding.Errorf(finding.RecipeInvalid, "%q is not a version that pip accepts", version).
 			WithFix("Spell it as 2.19.0, 2.19.0.dev20250101 or 2.19.0+cuda12.sm89.")
 	}
-	if parts := strings.Split(tag, "-"); len(parts) != 3 || slices.ContainsFunc(parts, func(p string) bool { return !validTag.MatchString(p) }) {
-		return finding.Errorf(finding.WheelTag, "%q is not a wheel tag", tag).WithFix("Spell it as cp311-cp311-linux_x86_64.")
+	for _, tag := range tags {
+		if !validTag.MatchString(tag) {
+			return finding.Errorf(finding.WheelTag, "%q is not a wheel tag", tag).WithFix("Spell it as cp311-cp311-linux_x86_64.")
+		}
 	}
 	return nil
 }
@@ -122,25 +126,4 @@ func (info *Info) trueTag(o RepackOptions) string {
 		platforms = []string{info.plainPlatform()}
 	}
 	return python + "-" + abi + "-" + strings.Join(platforms, ".")
-}
-
-// writeTemporary returns the temporary file's name on failure too, if there is one.
-func (a *archive) writeTemporary(dir string, entries []entry, recordName string, when time.Time) (string, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
-	}
-	file, err := os.CreateTemp(dir, ".repack-*.part")
-	if err != nil {
-		return "", err
-	}
-	buffered := bufio.NewWriterSize(file, chunkSize)
-	w := &memberWriter{zip: zip.NewWriter(buffered), spoolDir: dir, time: when}
-	defer w.removeSpool()
-	if err = a.compressAll(entries, w); err == nil {
-		err = w.finish(recordName)
-	}
-	if err == nil {
-		err = cmp.Or(buffered.Flush(), file.Chmod(0o644), file.Sync())
-	}
-	return file.Name(), errors.Join(err, file.Close())
 }

@@ -123,6 +123,8 @@ func TestRepackRefusesAndLeavesNothing(t *testing.T) {
 		options RepackOptions
 		want    finding.ID
 	}{
+		{restated(t, func(h *zip.FileHeader) { h.CRC32++ }), RepackOptions{}, finding.WheelInvalid},
+		{makeWheel(t, linuxTag, files{"a.so": library[:5000]}), RepackOptions{}, finding.WheelInvalid},
 		{good, RepackOptions{Name: "../demo"}, finding.RecipeInvalid},
 		{good, RepackOptions{Version: "1.0-nightly build"}, finding.RecipeInvalid},
 		{makeWheel(t, "py2-none-any", files{"a.so": library}), RepackOptions{ABI: "a/b"}, finding.WheelTag},

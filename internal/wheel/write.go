@@ -2,8 +2,11 @@ package wheel
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
+	"errors"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -25,6 +28,27 @@ type memberWriter struct {
 	digest        digest
 	crc           uint32
 	size, spooled int64
+}
+
+// writeTemporary returns the temporary file's name on failure too, if there is one.
+func writeTemporary(dir, recordName string, when time.Time, fill func(*memberWriter) error) (string, error) {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(dir, ".repack-*.part")
+	if err != nil {
+		return "", err
+	}
+	buffered := bufio.NewWriterSize(file, chunkSize)
+	w := &memberWriter{zip: zip.NewWriter(buffered), spoolDir: dir, time: when}
+	defer w.removeSpool()
+	if err = fill(w); err == nil {
+		err = w.finish(recordName)
+	}
+	if err == nil {
+		err = cmp.Or(buffered.Flush(), file.Chmod(0o644), file.Sync())
+	}
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 func (w *memberWriter) write(c *chunk, packed []byte) (err error) {
