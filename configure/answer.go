@@ -45,12 +45,14 @@ var switches = map[string]bool{
 	"TF_NEED_GDR": false, "TF_NEED_VERBS": false, "TF_NEED_MPI": false,
 	"TF_NEED_OPENCL": false, "TF_NEED_OPENCL_SYCL": false, "TF_NEED_COMPUTECPP": false,
 	"TF_NEED_ROCM": false, "TF_NEED_TENSORRT": false, "TF_DOWNLOAD_CLANG": false,
-	"TF_SET_ANDROID_WORKSPACE": false, "TF_CONFIGURE_IOS": false, "TF_OVERRIDE_EIGEN_STRONG_INLINE": true,
+	"TF_SET_ANDROID_WORKSPACE": false, "TF_CONFIGURE_IOS": false, "TF_CONFIGURE_APPLE_BAZEL_RULES": false,
+	"TF_OVERRIDE_EIGEN_STRONG_INLINE": true,
 }
 
 // followUps start the variables that are asked for only after a yes that we do not give unasked.
 var followUps = []string{
 	"ANDROID_", "HOST_C", "COMPUTECPP_", "TRISYCL_", "MPI_", "MKL_", "TENSORRT_", "TF_TENSORRT_", "NCCL_",
+	"CLANG_",
 }
 
 // Answer returns the variables that carry this script to its end, and the questions that they leave open.
@@ -72,6 +74,13 @@ func (s *Script) Answer(settings Settings) (answers map[string]string, open []Qu
 		}
 		answers[variable] = digit(on)
 	}
+	// 1.5 takes any value here for a yes, "0" too. Later scripts have a list of false_strings.
+	if !s.Reads("false_strings") {
+		answers["TF_SET_ANDROID_WORKSPACE"] = ""
+	}
+	if settings.PythonLibraries == "" {
+		answers["USE_DEFAULT_PYTHON_LIB_PATH"] = "1"
+	}
 	if settings.SWIG != "" {
 		answers["SWIG_PATH"] = settings.SWIG
 	}
@@ -89,7 +98,7 @@ func (s *Script) Answer(settings Settings) (answers map[string]string, open []Qu
 		_, answered := answers[q.Variable]
 		_, forCUDA := unasked[q.Variable]
 		followUp := slices.ContainsFunc(followUps, func(start string) bool { return strings.HasPrefix(q.Variable, start) })
-		if !answered && !forCUDA && !followUp && !strings.HasPrefix(q.Variable, "CLANG_") && q.Variable != "TF_CUDA_PATHS" {
+		if !answered && !forCUDA && !followUp {
 			open = append(open, q)
 		}
 	}
@@ -128,7 +137,7 @@ func (s *Script) cudaAnswers(settings Settings, cuda *CUDA) map[string]string {
 	}
 	answers["TF_CUDA_PATHS"] = strings.Join(slices.Compact(paths), ",")
 	// These releases build their own NCCL only when asked for its version 1.
-	if cuda.NCCLVersion == "" && strings.Contains(s.text, "NCCL 1.3") {
+	if cuda.NCCLVersion == "" && strings.Contains(s.text, "tf_nccl_version == '1'") {
 		answers["TF_NCCL_VERSION"] = "1.3"
 	}
 	return answers

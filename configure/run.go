@@ -1,13 +1,16 @@
 package configure
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,6 +20,9 @@ import (
 
 //go:embed hooks/read.bash hooks/sitecustomize.py
 var hooks embed.FS
+
+// saidLines is enough for the list of places in which a script looked for a library.
+const saidLines = 15
 
 // timeLimit ends a script that loops without asking. A real one takes seconds.
 const timeLimit = 10 * time.Minute
@@ -35,12 +41,16 @@ type Options struct {
 // Run runs ./configure to its end. A question that the answers do not settle gives a
 // [*QuestionError] at once, and any other failure a [*RunError].
 func Run(ctx context.Context, o Options) error {
+	script, err := Read(os.DirFS(o.Dir))
+	if err != nil {
+		return &RunError{err}
+	}
 	dir, err := os.MkdirTemp(o.Env["TMPDIR"], "configure-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	stdin, err := installHooks(dir, o.Answers)
+	stdin, err := installHooks(dir, script, o.Answers)
 	if err != nil {
 		return err
 	}
@@ -70,7 +80,7 @@ func Run(ctx context.Context, o Options) error {
 	var said []string
 	err = proc.Cmd{Args: []string{"bash", "./configure"}, Dir: o.Dir, Env: env, Stdin: stdin, Line: func(line string) {
 		if strings.TrimSpace(line) != "" {
-			said = append(said[max(0, len(said)-7):], line)
+			said = append(said[max(0, len(said)-saidLines+1):], line)
 		}
 		if o.Line != nil {
 			o.Line(line)
@@ -78,7 +88,7 @@ func Run(ctx context.Context, o Options) error {
 	}}.Run(watched)
 
 	if asked, readErr := os.ReadFile(filepath.Join(dir, "question")); readErr == nil || wasRead() {
-		return questionError(o, string(asked), said)
+		return script.questionError(o.Answers, string(asked), said)
 	}
 	if err != nil && ctx.Err() == nil {
 		return &RunError{err}
@@ -86,12 +96,13 @@ func Run(ctx context.Context, o Options) error {
 	return err
 }
 
-func installHooks(dir string, answers map[string]string) (stdin *os.File, err error) {
+func installHooks(dir string, script *Script, answers map[string]string) (stdin *os.File, err error) {
 	files, _ := fs.Sub(hooks, "hooks")
 	err = errors.Join(os.CopyFS(dir, files), os.Mkdir(filepath.Join(dir, "answers"), 0o700),
 		os.WriteFile(filepath.Join(dir, "stdin"), []byte("no answer\n"), 0o600))
 	for variable, value := range answers {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, "answers", filepath.Base(variable)), []byte(value+"\n"), 0o600))
+		name := cmp.Or(script.typedInto[variable], filepath.Base(variable))
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, "answers", name), []byte(value+"\n"), 0o600))
 	}
 	if err != nil {
 		return nil, err
@@ -99,15 +110,26 @@ func installHooks(dir string, answers map[string]string) (stdin *os.File, err er
 	return os.Open(filepath.Join(dir, "stdin"))
 }
 
-func questionError(o Options, asked string, said []string) error {
+func (s *Script) questionError(answers map[string]string, asked string, said []string) error {
 	variable, prompt, _ := strings.Cut(asked, "\n")
 	failure := &QuestionError{Question: Question{variable, strings.TrimSpace(prompt)}, Said: said}
 	// A shell script reads a yes or no into a scratch variable; the one to set is in the test before it.
-	if script, err := Read(os.DirFS(o.Dir)); err == nil && !script.asks(variable) {
-		if i := slices.IndexFunc(script.Questions, func(q Question) bool { return q.Prompt != "" && q.Prompt == failure.Prompt }); i >= 0 {
-			failure.Variable = script.Questions[i].Variable
-		}
+	if i := slices.IndexFunc(s.Questions, func(q Question) bool { return q.matches(failure.Prompt) }); i >= 0 && !s.asks(variable) {
+		failure.Variable = s.Questions[i].Variable
 	}
-	failure.Answer, failure.Rejected = o.Answers[failure.Variable]
+	failure.Answer, failure.Rejected = answers[failure.Variable]
+	if failure.Rejected && failure.Answer == "" && strings.Contains(strings.ToLower(failure.Prompt), "empty") {
+		// Nothing is wrong with an empty answer here: the script starts over because an earlier one failed.
+		return &RunError{fmt.Errorf("it does not take its answers, and starts over. It had said:\n%s", strings.Join(said, "\n"))}
+	}
 	return failure
+}
+
+var shellVariable = regexp.MustCompile(`\\\$(\w+|\\\{\w+\\\})`)
+
+// matches reports whether a prompt as printed is this question's, with its variables filled in.
+func (q Question) matches(printed string) bool {
+	pattern := shellVariable.ReplaceAllString(regexp.QuoteMeta(q.Prompt), ".*")
+	matched, _ := regexp.MatchString("^"+pattern+"$", printed)
+	return matched && q.Prompt != ""
 }

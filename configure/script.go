@@ -18,6 +18,10 @@ type Script struct {
 	// Questions are those that it may ask. Many are asked only after a yes to another.
 	Questions []Question
 	text      string
+	// names holds every word of the text.
+	names map[string]bool
+	// typedInto gives, for an answer that no variable can carry, the name that the script reads it into.
+	typedInto map[string]string
 }
 
 // Question is one thing that the script asks unless a variable has the answer.
@@ -28,10 +32,10 @@ type Question struct {
 }
 
 var (
-	shellGuard  = regexp.MustCompile(`-z "?\$\{?([A-Z]\w+)|"\$\{?([A-Z]\w+)\}?" ==? ""`)
-	shellRead   = regexp.MustCompile(`^\s*read\s(?:.*?-\w*p\s+["'](.*)["'])?.*?(\w+)\s*(?:\|\|.*)?$`)
-	pythonAsk   = regexp.MustCompile(`\b(?:get_var|set_build_var|set_action_env_var|get_from_env_or_user_or_default|prompt_loop_or_load_from_env)\(\s*environ_cp,\s*(?:var_name=)?['"]([A-Z]\w+)['"](?:,\s*['"]([^'"]+))?`)
-	continuance = strings.NewReplacer("\r", "", "\"\\\n\"", "", "\"\\\r\n\"", "")
+	word      = regexp.MustCompile(`\w+`)
+	pythonAsk = regexp.MustCompile(`\b(?:get_var|set_build_var|set_action_env_var|get_from_env_or_user_or_default|prompt_loop_or_load_from_env)` +
+		`\(\s*environ_cp,\s*(?:var_name=)?['"]([A-Z]\w+)['"](?:,\s*['"]([^'"]+))?`)
+	pythonAskPath = regexp.MustCompile(`\bset_cuda_local_path\(\s*environ_cp,\s*['"](\w+)['"],\s*['"](\w+)`)
 )
 
 // Read reads ./configure and the scripts to which it hands its questions.
@@ -40,11 +44,12 @@ func Read(tree fs.FS) (*Script, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the tree has no ./configure: %w", err)
 	}
-	s := &Script{text: string(shell)}
+	s := &Script{text: string(shell), names: map[string]bool{}, typedInto: map[string]string{}}
 	if strings.Contains(s.text, "python_config.sh") {
 		helper, _ := fs.ReadFile(tree, "util/python/python_config.sh")
 		s.text += "\n" + string(helper)
 	}
+	s.text = strings.ReplaceAll(s.text, "\r\n", "\n")
 	s.findShellQuestions()
 	if strings.Contains(s.text, "configure.py") {
 		python, _ := fs.ReadFile(tree, "configure.py")
@@ -53,21 +58,13 @@ func Read(tree fs.FS) (*Script, error) {
 	for _, match := range pythonAsk.FindAllStringSubmatch(s.text, -1) {
 		s.add(match[1], match[2])
 	}
-	return s, nil
-}
-
-// findShellQuestions pairs each read with the test for an empty variable that leads up to it.
-func (s *Script) findShellQuestions() {
-	guarded := ""
-	for line := range strings.SplitSeq(continuance.Replace(s.text), "\n") {
-		if guard := shellGuard.FindStringSubmatch(line); guard != nil {
-			guarded = guard[1] + guard[2]
-		}
-		if read := shellRead.FindStringSubmatch(line); read != nil && guarded != "" && !strings.Contains(line, "<") {
-			s.add(guarded, strings.TrimSpace(read[1]))
-			guarded = ""
-		}
+	for _, match := range pythonAskPath.FindAllStringSubmatch(s.text, -1) {
+		s.add(match[2], "the local "+match[1]+" path")
 	}
+	for _, name := range word.FindAllString(s.text, -1) {
+		s.names[name] = true
+	}
+	return s, nil
 }
 
 func (s *Script) add(variable, prompt string) {
@@ -78,17 +75,5 @@ func (s *Script) add(variable, prompt string) {
 
 // Reads reports whether the script names a variable.
 func (s *Script) Reads(variable string) bool {
-	for rest := s.text; ; {
-		at := strings.Index(rest, variable)
-		if at < 0 {
-			return false
-		}
-		end := at + len(variable)
-		if (at == 0 || !isWordByte(rest[at-1])) && (end == len(rest) || !isWordByte(rest[end])) {
-			return true
-		}
-		rest = rest[end:]
-	}
+	return s.asks(variable) || s.names[variable]
 }
-
-func isWordByte(b byte) bool { return b == '_' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' }

@@ -34,6 +34,11 @@ def ask(prompt=""):
     os._exit(1)
 
 
+# The script would offer this folder as the place of Python's libraries.
+others = os.environ.pop("PYTHONPATH", "").partition(os.pathsep)[2]
+if others:
+    os.environ["PYTHONPATH"] = others
+
 builtins = sys.modules.get("__builtin__") or sys.modules["builtins"]
 for function in ("input", "raw_input"):
     if hasattr(builtins, function):
