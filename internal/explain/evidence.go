@@ -16,6 +16,8 @@ type evidence struct {
 	// context holds the latest line for each context rule's pattern, which is matched only when a hit wants it.
 	context    map[int]contextLine
 	candidates []int
+	// failed says that one of the hits is a cause.
+	failed bool
 }
 
 type contextLine struct {
@@ -38,7 +40,13 @@ func newEvidence(book *rulebook) *evidence {
 // Some CI services number their lines too, but put no indent after the bar.
 var quotedSource = regexp.MustCompile(`(^|\s)\d+ \| (\s+\w+(\s.*[(:=]|\()|\s*(#|//))`)
 
+// echo marks the line in which Bazel repeats a failed fetch, once for each of thousands of targets.
+var echo = []byte("which failed to fetch.")
+
 func (e *evidence) read(number int, line []byte) {
+	if e.failed && bytes.Contains(line, echo) {
+		return
+	}
 	e.candidates = e.book.sieve.candidates(e.candidates[:0], line)
 	if start := line[:min(len(line), 80)]; len(e.candidates) == 0 || bytes.Contains(start, []byte(" | ")) && quotedSource.Match(start) {
 		return
@@ -66,11 +74,12 @@ func (e *evidence) read(number int, line []byte) {
 		if p.rule.Role == success {
 			maps.DeleteFunc(e.hits, func(r *rule, _ *hit) bool { return r.Role == cause || r.Role == guess || r.Within > 0 })
 			clear(e.context)
+			e.failed = false
 			continue
 		}
 		h := &hit{p.rule, number, excerpt(line, match[0]), e.contextValues()}
 		p.capture(h.values, line, match)
-		e.hits[p.rule] = h
+		e.hits[p.rule], e.failed = h, e.failed || p.rule.Role == cause
 	}
 }
 
@@ -80,13 +89,11 @@ func (e *evidence) wants(r *rule, number int) bool {
 	if first := e.hits[r]; first != nil {
 		return r.Within > 0 && number > first.line && !e.any(first.causes)
 	}
-	if r.Role == guess && e.hasCause() {
+	if r.Role == guess && e.failed {
 		return false
 	}
 	return r.After == "" || e.any(func(h *hit) bool { return h.rule.ID == r.After })
 }
-
-func (e *evidence) hasCause() bool { return e.any(func(h *hit) bool { return h.rule.Role == cause }) }
 
 // contextValues lets the later line win, and on one line the later pattern.
 func (e *evidence) contextValues() map[string]string {

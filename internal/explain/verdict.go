@@ -20,7 +20,7 @@ func (h *hit) causes(other *hit) bool {
 // verdict orders the evidence: root causes by line, what follows from them, warnings, notes.
 func (e *evidence) verdict() (finding.List, error) {
 	var hits []*hit
-	hasCause := e.hasCause()
+	hasCause := e.failed
 	for _, r := range e.book.rules {
 		if h := e.hits[r]; h != nil && (r.Role != guess || !hasCause) {
 			hits = append(hits, h)

@@ -91,8 +91,10 @@ func FuzzWheel(f *testing.F) {
 			same(t, "an error of no known kind", finding.From(err).Has(finding.Unknown), false)
 			return
 		}
-		info.Audit([]string{"sm_80"})
-		info.Fit(Machine{"linux", "amd64", "3.11", "2.17", "3.4.19", "470", []string{"sm_80"}, lacks("libc.so.6")})
+		machine := Machine{"linux", "amd64", "3.11", "2.17", "3.4.19", "470", []string{"sm_80"}, lacks("libc.so.6")}
+		for _, found := range append(info.Audit([]string{"sm_80"}), info.Fit(machine)...) {
+			same(t, found.Message+" has a fix", found.Fix != "", true)
+		}
 		if repacked, err := Repack(path, t.TempDir(), RepackOptions{}); err == nil {
 			same(t, "RECORD", inspected(t, repacked).Record.State, "ok")
 		}
