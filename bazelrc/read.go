@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
 )
 
 // File is the build options of some rc files, by config. The options outside any config are under "".
@@ -17,27 +15,60 @@ type File map[string][]string
 
 // Read reads the rc files at paths and those that they import from the tree. An absent file adds nothing.
 func Read(tree fs.FS, paths ...string) File {
-	file := File{}
-	for i := 0; i < len(paths); i++ {
-		content, _ := fs.ReadFile(tree, paths[i])
-		joined := strings.NewReplacer("\\\r\n", "", "\\\n", "").Replace(string(content))
-		for line := range strings.Lines(joined) {
-			line, _, _ = strings.Cut(" "+strings.TrimSpace(line), " #")
-			words, _ := shellquote.Split(line)
-			if len(words) < 2 {
-				continue
-			}
-			switch command, config, _ := strings.Cut(words[0], ":"); command {
-			case "import", "try-import":
-				if path, inTree := strings.CutPrefix(words[1], "%workspace%/"); inTree && !slices.Contains(paths, path) {
-					paths = append(slices.Clip(paths), path)
-				}
-			case "build", "common":
-				file[config] = append(file[config], words[1:]...)
-			}
-		}
+	file, seen := File{}, map[string]bool{}
+	for _, path := range paths {
+		file.read(tree, path, seen)
 	}
 	return file
+}
+
+var continuation = strings.NewReplacer("\\\r\n", "", "\\\n", "")
+
+func (f File) read(tree fs.FS, path string, seen map[string]bool) {
+	if seen[path] {
+		return
+	}
+	seen[path] = true
+	content, _ := fs.ReadFile(tree, path)
+	for line := range strings.Lines(continuation.Replace(strings.TrimPrefix(string(content), "\ufeff"))) {
+		words := split(line)
+		if len(words) < 2 {
+			continue
+		}
+		switch command, config, _ := strings.Cut(words[0], ":"); command {
+		case "import", "try-import":
+			if imported, inTree := strings.CutPrefix(words[1], "%workspace%/"); inTree {
+				f.read(tree, imported, seen)
+			}
+		case "build", "common", "always":
+			f[config] = append(f[config], words[1:]...)
+		}
+	}
+}
+
+// split cuts a line into words as Bazel does. Unlike in a shell, a backslash escapes
+// inside any quotes, and a # outside them starts a comment even within a word.
+func split(line string) []string {
+	var words []string
+	var word []byte
+	var quote byte
+	line = strings.TrimSpace(line)
+	for i := 0; i < len(line) && (quote != 0 || line[i] != '#'); i++ {
+		switch c := line[i]; {
+		case c == '\\' && i+1 < len(line):
+			i++
+			word = append(word, line[i])
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote = c
+		case quote == 0 && (c == ' ' || c == '\t'):
+			words, word = append(words, string(word)), nil
+		default:
+			word = append(word, c)
+		}
+	}
+	return slices.DeleteFunc(append(words, string(word)), func(w string) bool { return w == "" })
 }
 
 // Has reports whether the files define a config.
@@ -53,10 +84,10 @@ func (f File) Expand(configs ...string) []string {
 			return
 		}
 		seen[config] = true
-		for _, option := range f[config] {
-			if inner, isConfig := strings.CutPrefix(option, "--config="); isConfig {
+		for i, option := range f[config] {
+			if inner, isConfig := strings.CutPrefix(option, "--config="); isConfig || i > 0 && f[config][i-1] == "--config" {
 				expand(inner)
-			} else {
+			} else if option != "--config" {
 				options = append(options, option)
 			}
 		}

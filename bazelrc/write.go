@@ -62,12 +62,13 @@ func Resources(bazel string, jobs, memoryMB int) []string {
 	return append(flags, fmt.Sprintf("--local_resources=%d,%d,1.0", memoryMB, jobs))
 }
 
-// Lines returns an rc file's lines that give each flag to a command. A flag must hold no line break.
+// Lines returns an rc file's lines that give each flag to a command. The format has no
+// way to write a line break within a flag, so one becomes a space.
 func Lines(command string, flags ...string) string {
 	var text strings.Builder
 	for _, flag := range flags {
 		if !plainWord.MatchString(flag) {
-			flag = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(flag) + `"`
+			flag = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ", "\r", " ").Replace(flag) + `"`
 		}
 		text.WriteString(command + " " + flag + "\n")
 	}

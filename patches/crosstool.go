@@ -16,7 +16,9 @@ import (
 var (
 	toolchainBlock = regexp.MustCompile(`(?ms)^toolchain *\{.*?^\}`)
 	linuxBlock     = regexp.MustCompile(`toolchain_identifier: *"[^"]*linux`)
-	cxxFlagLine    = regexp.MustCompile(`(?m)^  cxx_flag: *(".*").*\n`)
+	cxxFlagLine    = regexp.MustCompile(`(?m)^  cxx_flag: *("(?:[^"\\]|\\.)*").*\n`)
+	quotedText     = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	cpuTest        = regexp.MustCompile(`\bcpu (==|!=|in) `)
 	placeholder    = regexp.MustCompile(`%\{(\w+)\}`)
 	addedFlags     = regexp.MustCompile(`(?m)^ *flag_groups = \[flag_group\(flags = \[(.*)\]\)\],  # added by tfwheel$`)
 )
@@ -51,16 +53,25 @@ func (*LayoutError) FindingID() string { return "tree-unrecognised" }
 // Fix returns the mend.
 func (*LayoutError) Fix() string { return `Pass them as [bazel] flags = ["--cxxopt=FLAG"] instead.` }
 
-// absent returns the quoted flags that have holds not yet, each once.
-// Bazel reads % in a crosstool's flag as the start of a variable.
-func absent(flags []string, have func(quoted string) bool) []string {
-	var quoted []string
-	for _, flag := range flags {
-		if q := strconv.Quote(strings.ReplaceAll(flag, "%", "%%")); !have(q) && !slices.Contains(quoted, q) {
-			quoted = append(quoted, q)
+// absent returns, quoted, the flags that present lacks, each once.
+// A word with no dash belongs to the flag before it, as in -include x.h.
+func absent(flags, present []string) []string {
+	have := slices.Clone(present)
+	for len(flags) > 0 {
+		n := 1
+		for n < len(flags) && !strings.HasPrefix(flags[n], "-") {
+			n++
 		}
+		var quoted []string
+		for _, word := range flags[:n] {
+			quoted = append(quoted, strconv.Quote(word))
+		}
+		if nearest(have, quoted, 0, 0) < 0 {
+			have = append(have, quoted...)
+		}
+		flags = flags[n:]
 	}
-	return quoted
+	return have[len(present):]
 }
 
 func addToCrosstool(text string, flags []string) (string, error) {
@@ -74,23 +85,22 @@ func addToCrosstool(text string, flags []string) (string, error) {
 			at, present = line[1], append(present, block[line[2]:line[3]])
 		}
 		var added strings.Builder
-		for _, quoted := range absent(flags, func(q string) bool { return slices.Contains(present, strings.ReplaceAll(q, "%%", "%")) }) {
-			// A plain cxx_flag is not expanded.
-			added.WriteString("  cxx_flag: " + strings.ReplaceAll(quoted, "%%", "%") + "\n")
+		for _, quoted := range absent(flags, present) {
+			added.WriteString("  cxx_flag: " + quoted + "\n")
 		}
 		return text[:span[0]+at] + added.String() + text[span[0]+at:], nil
 	}
 	return "", errors.New("it has no toolchain block for Linux")
 }
 
-const starlarkFeature = ` + ([feature(
+const starlarkFeature = `[feature(
             name = "tfwheel_flags_%x",
             enabled = True,
             flag_sets = [flag_set(
                 actions = ["c++-compile"],
                 flag_groups = [flag_group(flags = [%s])],  # added by tfwheel
             )],
-        )] if ctx.attr.cpu == "local" else [])`
+        )]`
 
 func addToStarlark(text string, flags []string) (string, error) {
 	// A template's %{name} is parsed as a name of the same length.
@@ -104,17 +114,34 @@ func addToStarlark(text string, flags []string) (string, error) {
 			features = file.Rule(call).Attr("features")
 		}
 	})
-	if features == nil || !strings.Contains(text, "ctx.attr.cpu") || !strings.Contains(text, `"local"`) {
-		return "", errors.New("it makes no toolchain with features for the local CPU")
+	if features == nil || slices.ContainsFunc([]string{`"feature"`, `"flag_set"`, `"flag_group"`}, func(name string) bool {
+		return !strings.Contains(text, name)
+	}) {
+		return "", errors.New("it makes no toolchain out of features with flag sets")
 	}
-	present := strings.Join(addedFlags.FindAllString(text, -1), "")
-	added := strings.Join(absent(flags, func(q string) bool {
-		return strings.Contains(present, "["+q) || strings.Contains(present, ", "+q)
-	}), ", ")
+	// Bazel reads % in a feature's flag as the start of a variable.
+	flags = slices.Clone(flags)
+	for i := range flags {
+		flags[i] = strings.ReplaceAll(flags[i], "%", "%%")
+	}
+	present := quotedText.FindAllString(strings.Join(addedFlags.FindAllString(text, -1), ""), -1)
+	added := strings.Join(absent(flags, present), ", ")
 	if added == "" {
 		return text, nil
 	}
-	_, end := features.Span()
 	name := sha256.Sum256([]byte(added))
-	return text[:end.Byte] + fmt.Sprintf(starlarkFeature, name[:4], added) + text[end.Byte:], nil
+	addition := fmt.Sprintf(starlarkFeature, name[:4], added)
+	// ROCm's file makes only the Linux toolchain, and never asks which CPU it is for.
+	if cpuTest.MatchString(text) {
+		if !strings.Contains(text, `"local"`) {
+			return "", errors.New("it makes no toolchain for the local CPU")
+		}
+		addition = "(" + addition + ` if ctx.attr.cpu == "local" else [])`
+	}
+	start, end := features.Span()
+	existing := text[start.Byte:end.Byte]
+	if _, binds := features.(*build.ConditionalExpr); binds {
+		existing = "(" + existing + ")"
+	}
+	return text[:start.Byte] + existing + " + " + addition + text[end.Byte:], nil
 }

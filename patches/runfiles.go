@@ -20,6 +20,10 @@ func RepairRunfiles(dir, workspace string, script []byte) ([]string, error) {
 	if workspace == "" {
 		workspace = "__main__"
 	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
 	nested := filepath.Join(dir, workspace)
 	if _, err := os.Stat(nested); err != nil || bytes.Contains(script, []byte("runfiles/"+workspace)) {
 		return nil, nil
@@ -27,7 +31,7 @@ func RepairRunfiles(dir, workspace string, script []byte) ([]string, error) {
 	var made []string
 	for _, use := range runfilesUse.FindAllSubmatch(script, -1) {
 		for name := range strings.SplitSeq(strings.Trim(string(use[1]), "{}"), ",") {
-			if slices.Contains(made, name) {
+			if name == workspace || slices.Contains(made, name) {
 				continue
 			}
 			from, to := filepath.Join(nested, name), filepath.Join(dir, name)

@@ -39,7 +39,7 @@ func (*Error) Fix() string {
 // Unified returns the edits of a unified diff, as `patch -p1` would make them. A hunk may have
 // moved, but its lines must match. If one does not, there are no edits.
 func Unified(tree fs.FS, name, patch string) ([]Edit, error) {
-	patch = strings.ReplaceAll(patch, "\r\n", "\n")
+	patch = strings.ReplaceAll(strings.TrimPrefix(patch, "\ufeff"), "\r\n", "\n")
 	if !strings.HasSuffix(patch, "\n") {
 		patch += "\n"
 	}

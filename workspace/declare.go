@@ -23,6 +23,12 @@ func isAddressAttribute(name string) bool {
 	return name == "url" || name == "remote" || name == "urls" || strings.Contains(name, "_urls")
 }
 
+// digestAttribute gives sha256 for urls, and jar_sha256 for jar_urls.
+func digestAttribute(addressAttribute string) string {
+	kind, _, _ := strings.Cut(addressAttribute, "url")
+	return kind + "sha256"
+}
+
 // declare records what a call of a repository rule downloads.
 func (e *evaluator) declare(rule *standIn, a attributes) {
 	name := a.text("name")
@@ -38,7 +44,7 @@ func (e *evaluator) declare(rule *standIn, a attributes) {
 	}
 	at := e.declarationSite()
 	found := false
-	add := func(addresses starlark.Value, digest string) {
+	add := func(attribute string, addresses starlark.Value, digest string) {
 		urls, whole := addressList(addresses)
 		found = found || len(urls) > 0 || !whole
 		if !whole {
@@ -47,7 +53,7 @@ func (e *evaluator) declare(rule *standIn, a attributes) {
 			e.Dependencies = append(e.Dependencies, Dependency{
 				Name: name, URLs: urls, SHA256: strings.ToLower(digest), StripPrefix: a.text("strip_prefix"),
 				Git: a["remote"] != nil, Commit: cmp.Or(a.text("commit"), a.text("tag"), a.text("branch")),
-				File: at.file, Line: int(at.line), column: int(at.column),
+				File: at.file, Line: int(at.line), column: int(at.column), attribute: attribute,
 			})
 		}
 	}
@@ -57,13 +63,12 @@ func (e *evaluator) declare(rule *standIn, a attributes) {
 		}
 		byDigest, isDict := a[attribute].(*starlark.Dict)
 		if !isDict {
-			kind, _, _ := strings.Cut(attribute, "url")
-			add(a[attribute], a.text(kind+"sha256"))
+			add(attribute, a[attribute], a.text(digestAttribute(attribute)))
 			continue
 		}
 		for digest, addresses := range byDigest.Entries() {
 			text, _ := starlark.AsString(digest)
-			add(addresses, text)
+			add(attribute, addresses, text)
 		}
 	}
 	if !found && (rule.downloads || a["artifact"] != nil) {

@@ -39,6 +39,8 @@ type Dependency struct {
 	Line        int    `json:"line"`
 
 	column int
+	// attribute is the one that holds the addresses, such as "urls" or "jar_urls".
+	attribute string
 }
 
 // Unresolved is a place that may declare downloads which cannot be known from the tree alone.

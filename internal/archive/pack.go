@@ -18,7 +18,8 @@ func Pack(w io.Writer, fsys fs.FS, prefix string) error {
 			return err
 		case entry.Name() == ".git" && entry.IsDir():
 			return fs.SkipDir
-		case entry.Name() == ".git" || entry.IsDir():
+		case entry.Name() == ".git" || entry.Type()&^fs.ModeSymlink != 0:
+			// Folders need no member, and opening a pipe would wait for ever.
 			return nil
 		}
 		return packFile(out, fsys, name, entry, path.Join(prefix, name))

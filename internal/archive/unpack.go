@@ -3,6 +3,7 @@ package archive
 
 import (
 	"archive/tar"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,8 @@ func Unpack(ctx context.Context, file, dir string) error {
 	defer root.Close()
 	u := unpacker{root: root}
 	if err := extractor.Extract(ctx, stream, u.member); err != nil {
-		return fmt.Errorf("unpacking %s: %w", file, err)
+		// A member that was written through such links fails with a less telling error.
+		return fmt.Errorf("unpacking %s: %w", file, cmp.Or(u.checkLinks(), err))
 	}
 	return u.checkLinks()
 }
@@ -86,6 +88,11 @@ func (u *unpacker) member(_ context.Context, m archives.FileInfo) error {
 	_ = u.root.Remove(name)
 	switch {
 	case header != nil && header.Typeflag == tar.TypeLink:
+		if !filepath.IsLocal(m.LinkTarget) {
+			return refuse("the link %s leads outside the archive's folder, to %s", name, m.LinkTarget)
+		}
+		// A hard link to a symbolic one is that link again, read from another folder.
+		u.links = append(u.links, name)
 		return u.root.Link(m.LinkTarget, name)
 	case m.Mode()&fs.ModeSymlink != 0:
 		if path.IsAbs(m.LinkTarget) || !filepath.IsLocal(path.Join(path.Dir(name), m.LinkTarget)) {
@@ -117,6 +124,7 @@ func (u *unpacker) file(name string, m archives.FileInfo) error {
 func (u *unpacker) checkLinks() error {
 	for _, link := range u.links {
 		if _, err := u.root.Stat(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			_ = u.root.Remove(link)
 			return refuse("the link %s cannot be followed inside the archive's folder: %v", link, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +52,7 @@ type Request struct {
 type File struct {
 	Path, SHA256 string
 	// From is the address that answered, after redirects. It is empty if the store had the file.
+	// It may hold a signature, so it is not for logs.
 	From string
 }
 
@@ -68,6 +70,10 @@ func (c *Client) Places(name string, addresses ...string) []string {
 
 // Get returns the file from the store, or else from the first place that has it.
 func (c *Client) Get(ctx context.Context, r Request) (File, error) {
+	if len(r.URLs) == 0 {
+		return File{}, fmt.Errorf("the download %q has no address", r.Name)
+	}
+	r.SHA256 = strings.ToLower(r.SHA256)
 	partial := c.store.Path("partial", store.Key(r.URLs[0], r.SHA256))
 	unlock, err := store.Lock(ctx, partial, nil)
 	if err != nil {
@@ -116,7 +122,8 @@ func (c *Client) fromPlace(ctx context.Context, r Request, place, partial string
 	if r.SHA256 == "" {
 		_ = os.Remove(partial)
 	}
-	t := &transfer{client: c, place: place, path: partial}
+	t := &transfer{client: c, place: place, path: partial, pinned: r.SHA256 != ""}
+	var most int64
 	for attempt := 0; ; attempt++ {
 		_, statErr := os.Stat(partial)
 		resumed := statErr == nil
@@ -129,6 +136,10 @@ func (c *Client) fromPlace(ctx context.Context, r Request, place, partial string
 			}
 		} else if !worthRetrying(err) {
 			return File{}, err
+		}
+		// A connection that keeps dropping is worth its retries as long as each gets further.
+		if info, statErr := os.Stat(partial); statErr == nil && info.Size() > most {
+			most, attempt = info.Size(), 0
 		}
 		if attempt+1 == attempts {
 			c.noteUnreachable(place, err)

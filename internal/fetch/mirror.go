@@ -42,8 +42,10 @@ func (m Mirror) join(rest string) string {
 			base += "/"
 		}
 	}
-	if hasQuery {
+	if hasQuery || filepath.IsAbs(base) {
 		rest, _, _ = strings.Cut(rest, "#")
+	}
+	if hasQuery {
 		return base + rest + "?" + query
 	}
 	return base + rest

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,13 +16,19 @@ import (
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
-var errStartOver = errors.New("the server does not resume this download")
+var (
+	errStartOver = errors.New("the server does not resume this download")
+	// errMalformed stands for the parser's own error, which quotes pieces of a password.
+	errMalformed = errors.New("it is not a well-formed address; a /, #, ? or % in a password must be percent-encoded")
+)
 
 // transfer brings one place's file to path, going on from what path already holds.
 // It is go-getter's HTTP transport too, where it adds credentials and makes resuming safe.
 type transfer struct {
 	client      *Client
 	place, path string
+	// pinned says that a digest will judge the result.
+	pinned bool
 	// validator is the ETag or date of the bytes that path holds.
 	validator string
 	answered  string
@@ -69,14 +76,19 @@ func (t *transfer) run(ctx context.Context) error {
 // resumable asks whether the server takes ranges. If not, go-getter would write over the old bytes and keep their tail.
 func (t *transfer) resumable(ctx context.Context) bool {
 	response, err := t.ask(ctx, http.MethodHead)
-	return err == nil && response.Header.Get("Accept-Ranges") == "bytes" && response.ContentLength > 0
+	return err == nil && response.Header.Get("Accept-Ranges") == "bytes" && response.ContentLength > 0 &&
+		(t.pinned || t.validator != "" && t.validator == validatorOf(response))
+}
+
+func validatorOf(response *http.Response) string {
+	return cmp.Or(response.Header.Get("ETag"), response.Header.Get("Last-Modified"))
 }
 
 // ask makes a request and drops the body.
 func (t *transfer) ask(ctx context.Context, method string) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, t.place, nil)
 	if err != nil {
-		return nil, err
+		return nil, errMalformed
 	}
 	response, err := (&http.Client{Transport: t}).Do(request)
 	if err != nil {
@@ -92,7 +104,11 @@ func getterFor(place string) (kind string, address *url.URL, err error) {
 	case forced && (kind == "s3" || kind == "gcs"):
 		place = "http" + rest
 	case strings.HasPrefix(place, "s3://"):
-		kind, place = "s3", "https://s3.amazonaws.com/"+strings.TrimPrefix(place, "s3://")
+		// For Amazon's own hosts, go-getter reads the region only from the host's name.
+		_, query, _ := strings.Cut(place, "?")
+		settings, _ := url.ParseQuery(query)
+		region := cmp.Or(settings.Get("region"), os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
+		kind, place = "s3", "https://s3-"+region+".amazonaws.com/"+strings.TrimPrefix(place, "s3://")
 	case strings.HasPrefix(place, "gs://"):
 		kind, place = "gcs", "https://www.googleapis.com/storage/v1/"+strings.TrimPrefix(place, "gs://")
 	case IsHTTP(place):
@@ -100,8 +116,10 @@ func getterFor(place string) (kind string, address *url.URL, err error) {
 	default:
 		return "", nil, errors.New("only http, https, file, s3 and gs addresses can be downloaded")
 	}
-	address, err = url.Parse(place)
-	return kind, address, errors.Unwrap(err)
+	if address, err = url.Parse(place); err != nil {
+		return "", nil, errMalformed
+	}
+	return kind, address, nil
 }
 
 func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -128,10 +146,9 @@ func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
 	case resuming && response.StatusCode == http.StatusOK:
 		err = errStartOver
 	case request.Method == http.MethodGet:
-		t.answered = request.URL.String()
-		if t.validator = response.Header.Get("ETag"); t.validator == "" {
-			t.validator = response.Header.Get("Last-Modified")
-		}
+		answered := *request.URL
+		answered.User = nil
+		t.answered, t.validator = answered.String(), validatorOf(response)
 	}
 	if err != nil {
 		_ = response.Body.Close()

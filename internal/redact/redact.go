@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	userInfo = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://)[^/\s"'\\]+@`)
-	named    = regexp.MustCompile(`(?i)([?&][\w.-]*(?:token|secret|password|signature|credential|key|key_id|sig)=|(?:authorization|api-key)[=:] ?(?:basic |bearer )?)[^&\s"'\\]+`)
+	// userInfo's second form is a password with a slash left unescaped, told from a port by not being a number.
+	userInfo = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/\s"'\\]+|[^/\s"':@\[]+:\d*[^\d/\s"',;][^\s"'@]*)@`)
+	named    = regexp.MustCompile(`(?i)([?&][\w.-]*(?:token|secret|password|signature|credential|key|key_id|sig)=|(?:authorization|api-key)[=:] ?(?:basic |bearer |token )?)[^&\s"'\\]+`)
 )
 
 // String hides the credentials in every address and header that text holds.
@@ -24,7 +25,11 @@ func String(text string) string {
 
 // URL returns address without its credentials, in a form that can be stored and used again.
 func URL(address string) string {
-	if parsed, err := url.Parse(address); err == nil && parsed.User != nil && parsed.Scheme != "ssh" {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return String(address)
+	}
+	if parsed.User != nil && parsed.Scheme != "ssh" {
 		parsed.User = nil
 		address = parsed.String()
 	}
