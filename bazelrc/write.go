@@ -9,15 +9,16 @@ import (
 )
 
 // lifetimes has the flags that not every Bazel knows: the first version to which each is passed,
-// and the first to which it no longer is. The spans err on the narrow side.
+// and the first to which it no longer is. The spans err on the narrow side, and agree with
+// `bazel help` in 0.2.2b, 0.17.2, 0.18, 0.24.1, 0.26.1, 0.28.1, 0.29, 2.1, 4.2.2, 5.4.1, 7.7.1 and 9.0.
 var lifetimes = map[string]struct{ since, until string }{
 	"--nomaster_bazelrc":               {"0", "0.18"},
 	"--nosystem_rc":                    {"0.18", ""},
 	"--nohome_rc":                      {"0.18", ""},
 	"--action_env":                     {"0.4.5", ""},
-	"--host_action_env":                {"5", ""},
-	"--repo_env":                       {"0.29", ""},
-	"--host_copt":                      {"0.4.5", ""},
+	"--host_action_env":                {"4.2.2", ""},
+	"--repo_env":                       {"0.26.1", ""},
+	"--host_copt":                      {"0.2.2", ""},
 	"--host_cxxopt":                    {"0.11", ""},
 	"--host_linkopt":                   {"0.15", ""},
 	"--distinct_host_configuration":    {"0", "6"},

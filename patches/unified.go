@@ -88,6 +88,9 @@ func applyFile(overlay *Overlay, file *gitdiff.File, reason string) *Error {
 		failure.File = from
 		return failure
 	}
+	if file.IsDelete && len(file.TextFragments) > 0 && len(after) > 0 {
+		return &Error{File: from, Problem: "is to be deleted, but holds more than the patch expects"}
+	}
 	if file.IsDelete || file.IsRename {
 		overlay.Apply(Edit{Path: from, Reason: reason, Before: before})
 	}

@@ -37,10 +37,11 @@ func parseSource(tree fs.FS, path string) (*source, error) {
 	return &source{path: path, content: content, syntax: syntax}, err
 }
 
-// withSameLength makes a file parseable without moving any byte.
+// withSameLength makes a file parseable without moving any byte. A BOM becomes
+// carriage returns, which count as neither a line nor an indentation.
 func withSameLength(content []byte) []byte {
 	blunted := withoutOldEscapes(content)
-	return append(bytes.Repeat([]byte{' '}, len(content)-len(blunted)), blunted...)
+	return slices.Concat(bytes.Repeat([]byte{'\r'}, len(content)-len(blunted)), blunted)
 }
 
 // call returns the call that declares a dependency.

@@ -53,7 +53,7 @@ func (e *Error) FindingID() string {
 	if says(http.StatusText(http.StatusProxyAuthRequired)) {
 		return string(finding.ProxyAuth)
 	}
-	if says("x509: ", "SSL certificate problem", "certificate verification failed") {
+	if finding.From(all).Has(finding.TLSUntrusted) || says("x509: ", "SSL certificate problem", "certificate verification failed") {
 		return string(finding.TLSUntrusted)
 	}
 	return string(finding.DownloadFailed)

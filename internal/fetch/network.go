@@ -4,11 +4,13 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/jdx/go-netrc"
@@ -42,6 +44,10 @@ const (
 func (n Network) ProxyFor(address *url.URL) (*url.URL, error) {
 	config := httpproxy.FromEnvironment()
 	if n.Proxy != "" {
+		// httpproxy would go direct, without a word.
+		if _, err := url.Parse(n.Proxy); err != nil && strings.Contains(n.Proxy, "://") {
+			return nil, fmt.Errorf("the proxy: %w", errMalformed)
+		}
 		config.HTTPProxy, config.HTTPSProxy = n.Proxy, n.Proxy
 	}
 	if n.NoProxy != "" {

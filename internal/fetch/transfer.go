@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	getter "github.com/hashicorp/go-getter"
@@ -60,8 +61,10 @@ func (t *transfer) run(ctx context.Context) error {
 	}
 	// The getter is called by itself: go-getter's client would unpack archives and read "//" as a subfolder.
 	source.SetClient(&getter.Client{Ctx: ctx})
-	if kind == "http" && statErr == nil && !t.resumable(ctx) {
-		_ = os.Remove(t.path)
+	if kind == "http" && statErr == nil {
+		if err := t.dropUnlessResumable(ctx); err != nil {
+			return err
+		}
 	}
 	err = source.GetFile(t.path, address)
 	if info, statErr := os.Stat(t.path); errors.Is(err, errStartOver) || (err != nil && statErr == nil && info.Size() == 0) {
@@ -73,11 +76,20 @@ func (t *transfer) run(ctx context.Context) error {
 	return err
 }
 
-// resumable asks whether the server takes ranges. If not, go-getter would write over the old bytes and keep their tail.
-func (t *transfer) resumable(ctx context.Context) bool {
+// dropUnlessResumable removes the bytes so far if the server takes no ranges or its file may have changed.
+// They stay while the server cannot be asked.
+func (t *transfer) dropUnlessResumable(ctx context.Context) error {
 	response, err := t.ask(ctx, http.MethodHead)
-	return err == nil && response.Header.Get("Accept-Ranges") == "bytes" && response.ContentLength > 0 &&
-		(t.pinned || t.validator != "" && t.validator == validatorOf(response))
+	if err != nil {
+		// Some servers refuse only HEAD.
+		refusals := []int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+		if status, ok := errors.AsType[*statusError](err); !ok || !slices.Contains(refusals, status.code) {
+			return err
+		}
+	} else if response.Header.Get("Accept-Ranges") == "bytes" && (t.pinned || t.validator != "" && t.validator == validatorOf(response)) {
+		return nil
+	}
+	return os.Remove(t.path)
 }
 
 func validatorOf(response *http.Response) string {
@@ -146,6 +158,10 @@ func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
 	case resuming && response.StatusCode == http.StatusOK:
 		err = errStartOver
 	case request.Method == http.MethodGet:
+		if !resuming && response.StatusCode == http.StatusOK {
+			// go-getter writes from the start without cutting off what the file held.
+			_ = os.Truncate(t.path, 0)
+		}
 		answered := *request.URL
 		answered.User = nil
 		t.answered, t.validator = answered.String(), validatorOf(response)

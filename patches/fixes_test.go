@@ -1,0 +1,49 @@
+package patches_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tfwheel/tfwheel/patches"
+)
+
+func TestFixesFollowTheToolchainAndTheTree(t *testing.T) {
+	type tools = map[string]string
+	const wrapper = "third_party/gpus/crosstool/clang/bin/crosstool_wrapper_driver_is_not_gcc.tpl"
+	for name, c := range map[string]struct {
+		tools tools
+		files []string
+		want  []string
+	}{
+		"Ubuntu 14.04":      {tools{"nvcc": "7.5.17", "gcc": "4.8.4", "glibc": "2.19"}, nil, nil},
+		"Ubuntu 16.04":      {tools{"nvcc": "7.5.17", "gcc": "5.3.1", "glibc": "2.23"}, nil, []string{"-D_FORCE_INLINES", "-D_MWAITXINTRIN_H_INCLUDED", "-D__STRICT_ANSI__"}},
+		"no CUDA":           {tools{"gcc": "5.3.1", "glibc": "2.23"}, nil, nil},
+		"CUDA 8":            {tools{"nvcc": "8.0", "gcc": "5.3.1", "glibc": "2.23"}, nil, nil},
+		"the tree has it":   {tools{"nvcc": "7.5", "gcc": "4.9", "glibc": "2.23"}, []string{wrapper, "options = '-D_FORCE_INLINES'"}, nil},
+		"no XNNPACK switch": {tools{"gcc": "12.2"}, []string{".bazelrc", "build -c opt"}, nil},
+		"XNNPACK switch":    {tools{"gcc": "12.2"}, []string{".bazelrc", "build --define=xnn_enable_avxvnniint8=true"}, []string{"--define=xnn_enable_avxvnniint8=false"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			for _, fix := range patches.Fixes(treeOf(c.files...), c.tools) {
+				got = slices.Concat(got, fix.CxxFlags, fix.BazelFlags)
+			}
+			if !slices.Equal(got, c.want) {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestASourceFixIsNeededOnce(t *testing.T) {
+	gcc7 := map[string]string{"gcc": "7.3.0"}
+	overlay := patches.NewOverlay(treeOf("tensorflow/core/kernels/eigen_spatial_convolutions.h", "template <size_t packet_size>\r\n"))
+	fixes := patches.Fixes(overlay, gcc7)
+	if len(fixes) != 1 || len(fixes[0].Edits) != 1 || string(fixes[0].Edits[0].After) != "template <int packet_size>\r\n" {
+		t.Fatalf("fixes: %q", fixes)
+	}
+	overlay.Apply(fixes[0].Edits...)
+	if again := patches.Fixes(overlay, gcc7); len(again) != 0 {
+		t.Errorf("after the fix: %q", again)
+	}
+}
