@@ -49,12 +49,12 @@ func Run(ctx context.Context, o Options) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	stdin, err := installHooks(dir, script, o.Answers)
 	if err != nil {
 		return err
 	}
-	defer stdin.Close()
+	defer func() { _ = stdin.Close() }()
 	env := proc.Env(o.Env).Prepend("PYTHONPATH", dir).With(proc.Env{
 		"TFWHEEL_HOOKS": dir, "BASH_ENV": filepath.Join(dir, "read.bash"), "PYTHONUNBUFFERED": "1",
 	})

@@ -1,5 +1,7 @@
 # Loaded through BASH_ENV. A read from the script's own standard input is a question: it gets the
 # answer of that name once, which is how an empty one is given, and otherwise ends the script.
+# The caller chooses whether read gets -r.
+# shellcheck disable=SC2162
 read() {
   if ! [ /dev/stdin -ef "$TFWHEEL_HOOKS/stdin" ]; then
     builtin read "$@"

@@ -51,7 +51,7 @@ func packFile(out *tar.Writer, fsys fs.FS, name string, entry fs.DirEntry, packe
 	if err != nil {
 		return err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	header.Size = info.Size()
 	if err := out.WriteHeader(header); err != nil {
 		return err

@@ -31,7 +31,7 @@ func Unpack(ctx context.Context, file, dir string) error {
 	if err != nil {
 		return err
 	}
-	defer in.Close()
+	defer func() { _ = in.Close() }()
 	format, stream, err := archives.Identify(ctx, "", in)
 	extractor, isArchive := format.(archives.Extractor)
 	if err != nil || !isArchive {
@@ -45,7 +45,7 @@ func Unpack(ctx context.Context, file, dir string) error {
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer func() { _ = root.Close() }()
 	u := unpacker{root: root}
 	if err := extractor.Extract(ctx, stream, u.member); err != nil {
 		// A member that was written through such links fails with a less telling error.
@@ -111,7 +111,7 @@ func (u *unpacker) file(name string, m archives.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	defer in.Close()
+	defer func() { _ = in.Close() }()
 	out, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644|m.Mode()&0o111)
 	if err != nil {
 		return err

@@ -108,7 +108,7 @@ func isWebPage(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	start, _ := io.ReadAll(io.LimitReader(file, 512))
 	return strings.HasPrefix(http.DetectContentType(start), "text/html")
 }

@@ -155,7 +155,7 @@ func (c *Client) fromPlace(ctx context.Context, r Request, place, partial string
 
 // keep moves a finished download into the store, or removes it if it is the wrong one.
 func (c *Client) keep(r Request, path string) (File, error) {
-	defer os.Remove(path)
+	defer func() { _ = os.Remove(path) }()
 	digest, err := store.FileDigest(path)
 	if err != nil {
 		return File{}, err

@@ -37,7 +37,7 @@ func (s *Store) Add(write func(io.Writer) error) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	path, hash := filepath.Join(dir, "blob"), sha256.New()
 	if err := Write(path, 0o644, func(w io.Writer) error { return write(io.MultiWriter(w, hash)) }); err != nil {
 		return "", err
