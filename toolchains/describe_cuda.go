@@ -50,7 +50,9 @@ func describeCUDA(ctx context.Context, root string) (Tool, error) {
 		tool.Version = fmt.Sprintf("%d.%d", number/1000, number%1000/10)
 	} else if out, _ := proc.Ask(ctx, nvcc[0], "--version"); nvccRelease.MatchString(out) {
 		tool.Version = nvccRelease.FindStringSubmatch(out)[1]
-	} else if tool.Version = version.Cut(version.Find(readText(root, "version.txt")), 2); tool.Version == "" {
+	} else if runtimes := glob(tool.Libraries, "libcudart.so.*.*"); len(runtimes) > 0 {
+		tool.Version = version.Cut(version.Find(filepath.Base(runtimes[0])), 2)
+	} else {
 		return Tool{}, errors.New("neither cuda.h nor nvcc gives its version")
 	}
 	limits := readText(tool.Headers, "crt", "host_config.h") + readText(tool.Headers, "host_config.h")

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -58,16 +57,22 @@ func macroVersion(text string, macros ...string) string {
 	return strings.Join(numbers, ".")
 }
 
-func describeJDK(home string) (Tool, error) {
-	if exists(home, "lib", "jvm", "release") {
+var javaVersion = regexp.MustCompile(`version "(?:1\.)?([\d._]+)`)
+
+func describeJDK(ctx context.Context, home string) (Tool, error) {
+	if exists(home, "lib", "jvm", "bin") {
 		home = filepath.Join(home, "lib", "jvm")
 	}
-	release, _ := os.ReadFile(filepath.Join(home, "release"))
-	match := regexp.MustCompile(`JAVA_VERSION="(?:1\.)?([\d._]+)`).FindSubmatch(release)
-	if match == nil || len(glob(home, "bin", "javac*")) == 0 {
-		return Tool{}, errors.New("it has no bin/javac and release file")
+	tool := Tool{Kind: JDK, Path: home}
+	err := proc.Cmd{Args: []string{filepath.Join(home, "bin", "java"), "-version"}, Line: func(line string) {
+		if match := javaVersion.FindStringSubmatch(line); match != nil {
+			tool.Version = strings.ReplaceAll(match[1], "_", ".")
+		}
+	}}.Run(ctx)
+	if err == nil && (tool.Version == "" || len(glob(home, "bin", "javac*")) == 0) {
+		err = errors.New("it has no javac")
 	}
-	return Tool{Kind: JDK, Path: home, Version: strings.ReplaceAll(string(match[1]), "_", ".")}, nil
+	return tool, err
 }
 
 func describeProgram(ctx context.Context, kind Kind, path string) Tool {

@@ -16,11 +16,13 @@ def abi_tag():
 
 def is_importable(name):
     # type: (str) -> bool
-    return any(os.path.isdir(os.path.join(folder, name)) for folder in sys.path if folder)
+    paths = [os.path.join(folder, name) for folder in sys.path if folder]
+    return any(os.path.isdir(path) or os.path.isfile(path + ".py") for path in paths)
 
 
 paths = sysconfig.get_paths()
-wanted = ["numpy", "wheel", "setuptools", "keras_preprocessing", "keras_applications", "packaging", "requests", "opt_einsum", "six"]
+wanted = ["pip", "ensurepip", "wheel", "setuptools", "numpy", "numpy/_core/include", "six", "packaging", "requests"]
+wanted += ["keras_applications", "keras_preprocessing", "opt_einsum"]
 facts = {
     "version": "%d.%d.%d" % sys.version_info[:3],
     "abi": abi_tag(),

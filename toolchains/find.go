@@ -92,7 +92,7 @@ func describe(ctx context.Context, kind Kind, path string) (Tool, error) {
 	case CuDNN, NCCL:
 		return describeLibrary(kind, path)
 	case JDK:
-		return describeJDK(path)
+		return describeJDK(ctx, path)
 	}
 	if _, err := exec.LookPath(path); err != nil {
 		return Tool{}, err

@@ -49,6 +49,7 @@ type Tool struct {
 	// ABI is a Python's tag in a wheel's name, such as cp27mu.
 	ABI string `json:"abi,omitempty"`
 	// Modules are those of the packages that builds use which a Python has.
+	// "numpy/_core/include" stands for NumPy 2.
 	Modules []string `json:"modules,omitempty"`
 	// Glibc is the version that a compiler builds against, and LLD that of a clang's linker.
 	Glibc string `json:"glibc,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/version"
 )
+
+var zlibFiles = regexp.MustCompile(`^libz\.`)
 
 var binutils = []string{"ar", "as", "ld", "ld.gold", "ld.lld", "nm", "objcopy", "objdump", "ranlib", "readelf", "strip", "dwp", "gcov"}
 
@@ -23,7 +26,7 @@ func NeedsWrapping(compiler Tool) bool {
 
 // Wrap writes into dir/bin the scripts gcc, g++, ar and so on that stand for a compiler and its binutils,
 // and returns the compiler's. The compiler then counts the headers folders as its own, so Bazel
-// takes what is included from them as declared.
+// takes what is included from them as declared. Dir must not exist yet.
 func Wrap(dir string, compiler Tool, headers ...string) (string, error) {
 	bin := filepath.Join(dir, "bin")
 	folder, name := filepath.Split(compiler.Path)
@@ -32,8 +35,10 @@ func Wrap(dir string, compiler Tool, headers ...string) (string, error) {
 	var after, linking []string
 	var errs []error
 	if compiler.Prefix != "" {
-		headers = append(headers, filepath.Join(compiler.Prefix, "include"))
-		linking = []string{"-L" + filepath.Join(compiler.Prefix, "lib")}
+		// Only zlib is linked from the prefix, whose libstdc++ is newer than the compiler's.
+		zlib := filepath.Join(dir, "zlib")
+		errs = append(errs, linkFiles(zlib, filepath.Join(compiler.Prefix, "lib"), zlibFiles))
+		headers, linking = append(headers, filepath.Join(compiler.Prefix, "include")), []string{"-L" + zlib}
 		if compiler.Kind == GCC {
 			// conda's GCC would write its own prefix into the RPATH of all that it links, wheels too.
 			specs := filepath.Join(dir, "no-rpath.specs")

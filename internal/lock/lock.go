@@ -1,0 +1,129 @@
+// Package lock is the record of all that went into a build, and the comparison of two such records.
+// It holds no path of the machine, no mirror and no credential, so it is the same wherever the build is repeated.
+package lock
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// Format is the version of the file that this release writes.
+const Format = 1
+
+// Lock is one build's inputs.
+type Lock struct {
+	Format int    `json:"format"`
+	Source Source `json:"source"`
+	// Settings are the choices that shape the wheel, by name.
+	Settings map[string]string `json:"settings"`
+	// Edits has the digest of each patched file, by path, and Overrides what stands for each repository, by name.
+	Edits      map[string]string `json:"edits"`
+	Overrides  map[string]string `json:"overrides"`
+	Toolchains []Toolchain       `json:"toolchains"`
+	// BuildPackages and TestPackages are the Python packages of the two environments, as name==version.
+	BuildPackages []string `json:"build_packages"`
+	TestPackages  []string `json:"test_packages"`
+	Traffic
+}
+
+// Source is the tree that was built.
+type Source struct {
+	// URL is empty for a source on the machine itself.
+	URL    string `json:"url"`
+	Commit string `json:"commit"`
+	// Time is the commit's, in seconds since 1970, which dates the wheel's files.
+	Time       int64              `json:"time"`
+	SHA256     string             `json:"sha256"`
+	Submodules []source.Submodule `json:"submodules"`
+}
+
+// Toolchain is a tool that was used. One that tfwheel installed has its request and packages.
+type Toolchain struct {
+	Kind     toolchains.Kind      `json:"kind"`
+	Version  string               `json:"version"`
+	Request  *toolchains.Request  `json:"request,omitempty"`
+	Packages []toolchains.Package `json:"packages,omitempty"`
+}
+
+// Read reads a lock file.
+func Read(path string) (*Lock, error) {
+	var l Lock
+	if err := store.ReadJSON(path, &l); err != nil {
+		return nil, finding.Errorf(finding.LockMismatch, "cannot read the lock %s: %v", path, err).
+			WithFix("Name the .lock.json file that a build wrote beside its wheel.")
+	}
+	if l.Format != Format {
+		return nil, finding.Errorf(finding.LockMismatch, "%s has format %d, and this tfwheel reads format %d", path, l.Format, Format).
+			WithFix("Name a lock file, and use the tfwheel that wrote it or a later one.")
+	}
+	return &l, nil
+}
+
+// Tool returns the toolchain of a kind.
+func (l *Lock) Tool(kind toolchains.Kind) (Toolchain, bool) {
+	i := slices.IndexFunc(l.Toolchains, func(t Toolchain) bool { return t.Kind == kind })
+	if i < 0 {
+		return Toolchain{}, false
+	}
+	return l.Toolchains[i], true
+}
+
+// facts spells out a lock as one value for each named thing.
+func (l *Lock) facts() map[string]string {
+	facts := map[string]string{"the commit": l.Source.Commit, "the source's digest": l.Source.SHA256}
+	add := func(label string, values map[string]string) {
+		for name, value := range values {
+			facts[label+" "+name] = value
+		}
+	}
+	add("the setting", l.Settings)
+	add("the edited file", l.Edits)
+	add("the override of", l.Overrides)
+	for _, module := range l.Source.Submodules {
+		facts["the submodule "+module.Path] = module.Commit
+	}
+	for _, tool := range l.Toolchains {
+		facts[tool.Kind.Title()] = tool.Version
+	}
+	return facts
+}
+
+// Differences says where a build is not what the lock records. Of downloads, it compares those that the build has made so far.
+func (l *Lock) Differences(build *Lock) []string {
+	locked, now := l.facts(), build.facts()
+	names := maps.Clone(locked)
+	maps.Copy(names, now)
+	var differences []string
+	say := func(name, was, is string) {
+		if was != is {
+			differences = append(differences, fmt.Sprintf("%s is %s, and the lock has %s", name, orNone(is), orNone(was)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		say(name, locked[name], now[name])
+	}
+	for _, download := range build.Downloads {
+		say("the download "+download.URL, l.Digest(download.URL), download.SHA256)
+	}
+	for _, repository := range build.Repositories {
+		was := ""
+		if i := slices.IndexFunc(l.Repositories, func(r Repository) bool { return r.URL == repository.URL && r.Name == repository.Name }); i >= 0 {
+			was = l.Repositories[i].Commit
+		}
+		say("the repository "+repository.URL, was, repository.Commit)
+	}
+	return differences
+}
+
+func orNone(value string) string {
+	if value == "" {
+		return "none"
+	}
+	return value
+}

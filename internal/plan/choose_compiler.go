@@ -1,0 +1,147 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// window is the compilers for a C++ standard: the oldest that has it, the one to install, and the newest
+// that code of its time is known to pass. Later ones are stricter about missing includes.
+type window struct{ oldest, install, newest string }
+
+var windows = map[toolchains.Kind]map[string]window{
+	toolchains.GCC:   {"11": {"4.8", "7.3", "7"}, "14": {"5", "9", "9"}, "17": {"7.3", "9", "13"}},
+	toolchains.Clang: {"11": {"3.4", "8", "9"}, "14": {"3.4", "10", "12"}, "17": {"5", "17", "19"}},
+}
+
+// window narrows the standard's window to what the tree and nvcc accept.
+func (c chooser) window(kind toolchains.Kind) window {
+	w, known := windows[kind][c.Tree.CxxStandard]
+	if !known {
+		w = map[toolchains.Kind]window{toolchains.GCC: {"11", "12", ""}, toolchains.Clang: {"14", "18", ""}}[kind]
+	}
+	if c.Tree.ModernXNNPACK {
+		w.oldest = map[toolchains.Kind]string{toolchains.GCC: "12", toolchains.Clang: "14"}[kind]
+	}
+	if kind == toolchains.Clang && c.tested.Compiler == kind {
+		w.install = version.Cut(c.tested.CompilerVersion, 1)
+	}
+	if !version.AtLeast(w.install, w.oldest) {
+		w.install = w.oldest
+	}
+	if limit := c.mix().NewestHost(kind); c.Recipe.CUDA != nil && limit != "" {
+		if w.newest == "" || !version.AtMost(w.newest, limit) {
+			w.newest = limit
+		}
+		if !version.AtMost(w.install, limit) {
+			w.install = limit
+		}
+	}
+	return w
+}
+
+func (c chooser) chooseCompiler() {
+	wanted := c.Recipe.Compiler
+	named := wanted.Name+string(wanted.Version)+wanted.Path != ""
+	c.TreeCompiler = c.Tree.HermeticCC && !named
+	kind := c.compilerKind()
+	c.ByClang = c.Recipe.CUDA != nil && c.byClang(kind)
+	w := c.window(kind)
+	r := request{Kind: kind, Version: cmp.Or(string(wanted.Version), w.install), Glibc: string(wanted.Glibc)}
+	fits := func(t tool) bool {
+		return c.TreeCompiler || c.fits(t, w) && (wanted.Glibc == "" || version.AtMost(t.Glibc, string(wanted.Glibc)))
+	}
+	installed := c.find(kind)
+	if wanted.Path == "" && wanted.Version == "" && len(installed) > 0 && !slices.ContainsFunc(installed, fits) && !c.canInstall(r) {
+		// None fits and none can be had, so the nearest is shown for what it is; --allow then builds with it.
+		c.Compiler = slices.MinFunc(installed, func(a, b tool) int { return distance(a.Version, r.Version) - distance(b.Version, r.Version) })
+	} else {
+		c.Compiler = c.pick(r, wanted.Path, fits)
+	}
+	c.ByClang = c.Recipe.CUDA != nil && c.byClang(c.Compiler.Kind)
+	c.requireVersion(finding.CompilerUnsupported, c.Compiler, string(wanted.Version))
+	if wanted.Name != "" && c.Compiler.Kind != kind {
+		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "%s is %s, and the recipe asks for %s", c.Compiler.Path, c.Compiler.Kind.Title(), kind.Title()).
+			WithFix("Leave out [compiler] name."))
+	}
+	if !c.TreeCompiler {
+		c.checkCompiler()
+	}
+}
+
+func distance(a, b string) int {
+	apart := version.Part(a, 0) - version.Part(b, 0)
+	return max(apart, -apart)
+}
+
+func (c chooser) fits(t tool, w window) bool {
+	if wanted := string(c.Recipe.Compiler.Version); wanted != "" {
+		return version.In(t.Version, wanted)
+	}
+	crashes := t.Kind == toolchains.GCC && version.In(t.Version, "10.3") && version.In(c.CUDA.Version, "11.2")
+	return version.AtLeast(t.Version, w.oldest) && version.AtMost(t.Version, w.newest) && !crashes
+}
+
+// compilerKind takes clang where the tree is made for it, unless only a GCC that fits is at hand, or nvcc is in play.
+func (c chooser) compilerKind() toolchains.Kind {
+	if c.Locked != nil {
+		if _, has := c.Locked.Tool(toolchains.Clang); has {
+			return toolchains.Clang
+		}
+		return toolchains.GCC
+	}
+	atHand := func(kind toolchains.Kind) bool {
+		return slices.ContainsFunc(c.find(kind), func(t tool) bool { return c.fits(t, c.window(kind)) })
+	}
+	switch r := c.Recipe; {
+	case r.Compiler.Name != "":
+		return toolchains.Kind(r.Compiler.Name)
+	case r.CUDA != nil && r.CUDA.Compiler == "clang":
+		return toolchains.Clang
+	case r.CUDA == nil && r.Compiler.Version == "" && !c.TreeCompiler && c.Tree.Configure.Reads("TF_NEED_CLANG") &&
+		(atHand(toolchains.Clang) || !atHand(toolchains.GCC)):
+		return toolchains.Clang
+	}
+	return toolchains.GCC
+}
+
+// byClang is true where the recipe says so, or where the tree has no way to put clang under nvcc.
+func (c chooser) byClang(kind toolchains.Kind) bool {
+	if chosen := c.Recipe.CUDA.Compiler; chosen != "" {
+		return chosen == "clang"
+	}
+	return kind == toolchains.Clang && c.Tree.RC.Has("cuda_clang") && !c.Tree.RC.Has("nvcc_clang") && !c.Tree.RC.Has("cuda_nvcc")
+}
+
+func (c chooser) checkCompiler() {
+	kind, have := c.Compiler.Kind, c.Compiler.Version
+	if have == "" {
+		return
+	}
+	w := c.window(kind)
+	mend := "Use " + kind.Title() + " " + w.install + `: [compiler] version = "` + w.install + `", or its path.`
+	isTested := c.tested.Compiler == kind && version.In(have, version.Cut(c.tested.CompilerVersion, 1))
+	standard := windows[kind][c.Tree.CxxStandard]
+	switch {
+	case isTested:
+	case !version.AtLeast(have, w.oldest) && !version.In(w.oldest, have):
+		needs := "C++" + c.Tree.CxxStandard
+		if c.Tree.ModernXNNPACK {
+			needs = "-mavx512fp16, for XNNPACK,"
+		}
+		if !version.AtLeast(w.install, w.oldest) {
+			mend = "Use a newer CUDA, whose nvcc accepts " + kind.Title() + " " + w.oldest + `, or [compiler] name = "clang".`
+		}
+		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "this tree needs %s which %s has from %s on, and %s is older", needs, kind.Title(), w.oldest, have).WithFix("%s", mend))
+	case !version.AtMost(have, standard.newest):
+		c.Findings.Add(finding.Warnf(finding.CompilerUnsupported, "%s %s is newer than this C++%s tree is known to compile with (%s)", kind.Title(), have, c.Tree.CxxStandard, standard.newest).WithFix("%s", mend))
+	}
+	if oldest := string(c.Recipe.Compiler.Glibc); oldest != "" && c.Compiler.Glibc != "" && !version.AtMost(c.Compiler.Glibc, oldest) {
+		c.Findings.Add(finding.Errorf(finding.GlibcTooOld, "%s builds against glibc %s, and the wheel is to run on %s", c.Compiler.Path, c.Compiler.Glibc, oldest).
+			WithFix("Leave out [compiler] path, so that a compiler with an older sysroot is installed. The oldest is for glibc 2.12."))
+	}
+}

@@ -1,0 +1,83 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// supportedPythons returns the versions that the tree supports, oldest first, or nil if it sets no limit.
+func (c chooser) supportedPythons() []string {
+	listed := slices.Clone(c.Tree.Python.Versions)
+	if len(listed) == 0 || c.Tree.Python.Hermetic {
+		return listed
+	}
+	// setup.py lists fewer than were tested, and before 1.0 only 2.7.
+	tested := c.tested
+	if !version.AtLeast(c.Tree.Version, "1") {
+		tested, _ = toolchains.TestedWith("1.0")
+	}
+	for _, python := range []string{"2.7", "3.3", "3.4", "3.5", "3.6", "3.7", "3.8", "3.9", "3.10", "3.11"} {
+		if tested.HasPython(python) {
+			listed = append(listed, python)
+		}
+	}
+	slices.SortFunc(listed, version.Compare)
+	return slices.Compact(listed)
+}
+
+func (c chooser) choosePython() {
+	supported := c.supportedPythons()
+	isSupported := func(python string) bool {
+		return len(supported) == 0 || slices.ContainsFunc(supported, func(s string) bool { return version.In(python, s) })
+	}
+	wanted := c.Wish.Python
+	r := request{Kind: toolchains.Python, Version: wanted}
+	if !strings.Contains(wanted, ".") {
+		r.Version = cmp.Or(newestIn(c.Tree.Python.Versions, wanted), newestIn(supported, wanted), map[string]string{"2": "2.7"}[wanted], "3.12")
+	}
+	c.Kit.Python = c.pick(r, c.Recipe.Python.Path, func(t tool) bool {
+		maker := "ensurepip"
+		if version.In(t.Version, "2") {
+			maker = "pip"
+		}
+		return version.In(t.Version, wanted) && (strings.Contains(wanted, ".") || isSupported(t.Version)) &&
+			slices.Contains(t.Modules, maker) && (t.Headers != "" || c.Tree.Python.Hermetic)
+	})
+	python := c.Kit.Python
+	c.requireVersion(finding.PythonUnsupported, python, wanted)
+	if python.Path != "" && python.ABI != "" && python.Headers == "" && !c.Tree.Python.Hermetic {
+		c.Findings.Add(finding.Errorf(finding.ToolchainMissing, "%s has no Python.h", python.Path).
+			WithFix("Install its development package, or leave out [python] path."))
+	}
+	if isSupported(python.Version) {
+		return
+	}
+	nearest := supported[0]
+	for _, s := range supported {
+		if version.AtLeast(python.Version, s) && version.Part(s, 0) == version.Part(python.Version, 0) {
+			nearest = s
+		}
+	}
+	lacks := "does not support"
+	if c.Tree.Python.Hermetic {
+		lacks = "has no requirements lock for"
+	}
+	c.Findings.Add(finding.Errorf(finding.PythonUnsupported, "TensorFlow %s %s Python %s; it takes %s", c.Tree.Version, lacks, version.Cut(python.Version, 2), strings.Join(supported, ", ")).
+		WithFix("Use --python %s.", nearest))
+}
+
+// newestIn returns the last of the versions that belongs to a series, or "".
+func newestIn(versions []string, series string) string {
+	newest := ""
+	for _, v := range versions {
+		if version.In(v, series) && version.AtLeast(v, newest) {
+			newest = v
+		}
+	}
+	return newest
+}

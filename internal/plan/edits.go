@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/bazelrc"
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/patches"
+	"github.com/tfwheel/tfwheel/toolchains"
+	"github.com/tfwheel/tfwheel/workspace"
+)
+
+const (
+	rcFile         = "tfwheel.bazelrc"
+	downloaderFile = "tfwheel.downloader.cfg"
+)
+
+func (p *Plan) apply(edit patches.Edit, err error) {
+	if p.Findings.Add(finding.From(err)...); err == nil {
+		p.overlay.Apply(edit)
+	}
+}
+
+func (p *Plan) edit() {
+	p.overlay.Apply(p.in.Patched...)
+	cxxFlags, bazelFlags := p.fix()
+	// Only a CUDA build goes through the crosstool, so any other gets the flags as options.
+	if len(cxxFlags) > 0 && p.in.Tree.Crosstool != "" {
+		p.apply(patches.CompilerFlags(p.overlay, p.in.Tree.Crosstool, cxxFlags))
+	}
+	if p.in.Tree.Crosstool == "" || p.in.Recipe.CUDA == nil {
+		for _, flag := range cxxFlags {
+			bazelFlags = append(bazelFlags, "--cxxopt="+flag)
+		}
+	}
+	// What follows depends on where the build runs, and so stays out of the lock.
+	p.startLock()
+	bazelFlags = append(bazelFlags, p.route()...)
+	p.apply(patches.Write(p.overlay, rcFile, "our Bazel options", []byte(p.rc(bazelFlags))))
+	for _, edit := range p.overlay.Edits() {
+		p.Edits = append(p.Edits, Edit{edit.Path, edit.Reason, edit.Diff()})
+	}
+}
+
+// fix applies the known fixes, and returns their flags after the recipe's, each once.
+func (p *Plan) fix() (cxxFlags, bazelFlags []string) {
+	kit := p.in.Kit
+	versions := map[string]string{"bazel": kit.Bazel.Version, "glibc": cmp.Or(kit.Compiler.Glibc, p.in.Machine.Glibc)}
+	if !kit.TreeCompiler {
+		versions[string(kit.Compiler.Kind)], versions["lld"] = kit.Compiler.Version, kit.Compiler.LLD
+	}
+	if !kit.ByClang {
+		versions["nvcc"] = kit.CUDA.Version
+	}
+	add := func(flags []string) (added []string) {
+		for _, flag := range flags {
+			// A word such as -include belongs to the one after it, and may well come twice.
+			if !slices.Contains(cxxFlags, flag) || !strings.HasPrefix(flag, "-") || slices.Contains([]string{"-include", "-isystem", "-I", "-D"}, flag) {
+				cxxFlags, added = append(cxxFlags, flag), append(added, flag)
+			}
+		}
+		return added
+	}
+	add(p.in.Recipe.Compiler.CxxFlags)
+	for _, fix := range patches.Fixes(p.overlay, versions) {
+		p.overlay.Apply(fix.Edits...)
+		bazelFlags = append(bazelFlags, fix.BazelFlags...)
+		changes := append(add(fix.CxxFlags), fix.BazelFlags...)
+		for _, edit := range fix.Edits {
+			changes = append(changes, "an edit of "+edit.Path)
+		}
+		if len(changes) > 0 {
+			p.Findings.Add(finding.Notef(finding.ID(fix.ID), "%s; added %s", fix.Why, strings.Join(changes, " ")).WithFix("Nothing to do."))
+		}
+	}
+	return cxxFlags, bazelFlags
+}
+
+// route applies the overrides and tells Bazel of the mirrors, and returns the flags for that.
+// The relay would serve from the mirrors anyway; this way Bazel's messages name them, and the plan can be run by hand.
+func (p *Plan) route() (flags []string) {
+	p.Dependencies = slices.Clone(p.in.Workspace.Dependencies)
+	var overrides []workspace.Override
+	for _, o := range p.in.Overrides {
+		if o.Transitive {
+			flags = append(flags, "--override_repository="+o.Name+"="+o.Path)
+			continue
+		}
+		overrides = append(overrides, o.Override)
+		for i, d := range p.Dependencies {
+			if d.Name == o.Name {
+				d.SHA256, d.Commit = cmp.Or(o.SHA256, d.SHA256), cmp.Or(o.Commit, d.Commit)
+				if o.URL != "" {
+					d.URLs = []string{o.URL}
+				}
+				p.Dependencies[i] = d
+			}
+		}
+	}
+	var mirrors []workspace.Mirror
+	var redirects []bazelrc.Redirect
+	for _, m := range p.in.Recipe.Mirrors {
+		d, err := p.in.Workspace.Find(m.Name)
+		switch plain := (fetch.Mirrors{fetch.Mirror(m)}).Plain(); {
+		case m.Name != "" && err != nil:
+			p.Findings.Add(finding.From(err)...)
+		case len(plain) == 0:
+		case m.Name != "":
+			mirrors, redirects = append(mirrors, workspace.Mirror(m)), append(redirects, bazelrc.Redirect{From: d.URLs[len(d.URLs)-1], To: m.URL})
+		default:
+			m.URL = plain.For("", m.Prefix)[0]
+			mirrors, redirects = append(mirrors, workspace.Mirror(m)), append(redirects, bazelrc.Redirect{From: m.Prefix, To: m.URL})
+		}
+	}
+	path := p.Slot.Tree + "/" + downloaderFile
+	if settings := bazelrc.Spell(p.Bazel.Version, "--experimental_downloader_config="+path, "--downloader_config="+path); len(settings) > 0 && len(mirrors) > 0 {
+		flags, mirrors = append(flags, settings...), nil
+		p.apply(patches.Write(p.overlay, downloaderFile, "the mirrors, as Bazel's download settings", []byte(bazelrc.DownloaderConfig(redirects))))
+	}
+	edits, err := p.in.Workspace.Rewrite(overrides, mirrors)
+	p.Findings.Add(finding.From(err)...)
+	p.overlay.Apply(edits...)
+	return flags
+}
+
+func (p *Plan) startLock() {
+	r, kit, snapshot := p.in.Recipe, p.in.Kit, p.in.Source
+	l := &lock.Lock{
+		Format: lock.Format, Edits: map[string]string{}, Overrides: map[string]string{}, BuildPackages: []string{}, TestPackages: []string{},
+		Source:  lock.Source{Commit: snapshot.Commit, Time: max(0, snapshot.Time.Unix()), Submodules: append([]source.Submodule{}, snapshot.Submodules...)},
+		Traffic: lock.Traffic{}.Plus(lock.Traffic{}),
+	}
+	if _, isLocal := fetch.LocalPath(r.Source.URL); !isLocal {
+		l.Source.URL = p.Source.URL
+	}
+	for _, edit := range p.overlay.Edits() {
+		l.Edits[edit.Path] = store.Digest(bytes.ReplaceAll(edit.After, []byte("\r\n"), []byte("\n")))
+	}
+	for _, o := range p.in.Overrides {
+		l.Overrides[o.Name] = o.Pin
+	}
+	for _, t := range kit.Tools() {
+		l.Toolchains = append(l.Toolchains, lock.Toolchain{Kind: t.Kind, Version: t.Version, Request: t.Request, Packages: toolchains.Packages(t)})
+	}
+	var capabilities []string
+	for _, c := range kit.Capabilities {
+		capabilities = append(capabilities, c.String()+map[bool]string{true: "+PTX"}[c.PTX])
+	}
+	l.Settings = map[string]string{
+		"platform": p.in.Machine.OS + "/" + p.in.Machine.Arch, "python": version.Cut(kit.Python.Version, 2),
+		"cuda": kit.CUDA.Version, "cudnn": kit.CuDNN.Version, "capabilities": strings.Join(capabilities, " "),
+		"cpu": r.Compiler.CPU, "cxx_flags": strings.Join(r.Compiler.CxxFlags, " "), "bazel_flags": strings.Join(r.Bazel.Flags, " "),
+		"targets": strings.Join(p.Bazel.Targets, " "), "wheel": strings.TrimSpace(r.Wheel.Name + " " + r.Wheel.VersionSuffix + " " + r.Wheel.Manylinux),
+	}
+	for name, on := range r.Features {
+		l.Settings["feature "+name] = fmt.Sprint(on)
+	}
+	for variable, answer := range r.Configure {
+		l.Settings["answer "+variable] = string(answer)
+	}
+	maps.DeleteFunc(l.Settings, func(_, value string) bool { return value == "" })
+	for name, value := range l.Settings {
+		l.Settings[name] = redact.String(value)
+	}
+	p.Lock = l
+}

@@ -1,0 +1,129 @@
+package plan
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+	"github.com/tfwheel/tfwheel/internal/slot"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// Layout is where the build finds its tools. Each folder's name is a key of what it holds.
+type Layout struct {
+	// Python and CC are the programs that the build is given.
+	Python, PythonLibraries, CC string
+	// PythonEnv, if set, is the virtual environment to make, with Packages.
+	PythonEnv string
+	Packages  []string
+	// Wrappers, if set, is the folder for toolchains.Wrap, with Headers.
+	Wrappers string
+	Headers  []string
+	// Toolkits has the root that the build is given for each part of CUDA. Where that is not the tool's own, it is for toolchains.Toolkit.
+	Toolkits map[toolchains.Kind]string
+	// Bin is the folder for python and the small tools.
+	Bin string
+}
+
+// systemPath is fixed, since every action's cache key includes it.
+var systemPath = []string{"/usr/local/bin", "/usr/bin", "/bin"}
+
+// identity changes when a tool is replaced, even by one of the same version.
+func identity(t tool) any {
+	stamp := int64(0)
+	if info, err := os.Stat(t.Path); err == nil && !info.IsDir() {
+		stamp = info.ModTime().Unix()
+	}
+	return []any{t.Kind, t.Version, t.Path, stamp}
+}
+
+func (p *Plan) lay() {
+	kit, s := p.in.Kit, p.in.Store
+	l := Layout{Python: placeholder(kit.Python), PythonLibraries: cmp.Or(kit.Python.Libraries, "<site-packages>"), CC: placeholder(kit.Compiler), Toolkits: map[toolchains.Kind]string{}}
+	if l.Packages = p.buildPackages(); len(l.Packages) > 0 && kit.Python.ABI != "" {
+		var pins []string
+		if p.in.Locked != nil {
+			pins = p.in.Locked.BuildPackages
+		}
+		env := pyenv.Env{Dir: s.Path("envs", store.Key(identity(kit.Python), l.Packages, pins)), Base: kit.Python}
+		l.PythonEnv, l.Python, l.PythonLibraries = env.Dir, env.Python(), env.Libraries()
+	}
+	lib := "lib64"
+	if p.in.Tree.CUDA.Hermetic {
+		lib = "lib"
+	}
+	for _, part := range []tool{kit.CUDA, kit.CuDNN, kit.NCCL} {
+		switch {
+		case part.Kind == "" || slices.Contains(kit.FromTree, part.Kind):
+		case part.Libraries == "" || toolchains.IsToolkit(part, lib):
+			l.Toolkits[part.Kind] = placeholder(part)
+		default:
+			l.Toolkits[part.Kind] = s.Path("views", string(part.Kind)+"-"+store.Key(identity(part)))
+			if part.Kind == toolchains.CUDA {
+				// nvcc names these by their real path.
+				l.Headers = []string{part.Headers}
+			}
+		}
+	}
+	if kit.Compiler.Glibc != "" && (toolchains.NeedsWrapping(kit.Compiler) || len(l.Headers) > 0) {
+		l.Wrappers = s.Path("views", "cc-"+store.Key(identity(kit.Compiler), l.Headers))
+		l.CC = filepath.Join(l.Wrappers, "bin", string(kit.Compiler.Kind))
+	}
+	l.Bin = s.Path("views", "bin-"+store.Key(l.Python, kit.Programs))
+	p.Layout = l
+
+	// Bazel remembers a compiler's include folders, so another compiler gets another slot.
+	key := store.Key(source.Identity(p.in.Recipe.Source.URL), kit.Bazel.Version, version.Cut(kit.Python.Version, 2),
+		identity(kit.Compiler), kit.TreeCompiler, kit.CUDA.Version, l.Toolkits, kit.Capabilities, p.in.Recipe.Compiler.CPU)
+	p.Slot = slot.At(s, key, p.in.Recipe.Bazel.OutputRoot)
+
+	path := slices.Concat([]string{l.Bin}, systemPath)
+	if dir := filepath.Dir(l.CC); filepath.IsAbs(dir) && !slices.Contains(path, dir) {
+		path = slices.Insert(path, 1, dir)
+	}
+	p.Env = proc.BaseEnv().With(p.Slot.Env()).With(proc.Env{"PATH": strings.Join(path, string(os.PathListSeparator))})
+	if !kit.TreeCompiler {
+		p.Env["CC"] = l.CC
+	}
+	if kit.JDK.Kind != "" {
+		p.Env["JAVA_HOME"] = placeholder(kit.JDK)
+	} else if kit.Bazel.Prefix != "" {
+		p.Env["JAVA_HOME"] = filepath.Join(kit.Bazel.Prefix, "lib", "jvm")
+	}
+}
+
+// buildPackages returns what a virtual environment must hold for the build, or nil where the Python serves as it is.
+func (p *Plan) buildPackages() []string {
+	facts, python, extra := p.in.Tree.Python, p.in.Kit.Python, p.in.Recipe.Python.Packages
+	lacks := func(name string) bool { return !slices.Contains(python.Modules, name) }
+	usesNumPy := slices.Contains(facts.Packages, "numpy")
+	ready := !slices.ContainsFunc(facts.Packages, lacks) && (!usesNumPy || lacks("numpy/_core/include"))
+	if p.in.Locked != nil {
+		ready = len(p.in.Locked.BuildPackages) == 0
+	}
+	if facts.Hermetic || ready && len(extra) == 0 {
+		return nil
+	}
+	packages := slices.Concat(facts.Packages, extra)
+	if usesNumPy {
+		// Every tree that is not hermetic is older than NumPy 2.
+		packages[slices.Index(packages, "numpy")] = "numpy" + strings.TrimPrefix(facts.NumPy+",<2", ",")
+	}
+	return packages
+}
+
+// BazelEnv returns Env with what Bazel alone needs. ./configure would copy it into every action.
+func (p *Plan) BazelEnv() proc.Env {
+	if prefix := p.in.Kit.Bazel.Prefix; prefix != "" {
+		// The helpers that conda-forge's Bazel unpacks have lost their RPATH.
+		return p.Env.Prepend("LD_LIBRARY_PATH", filepath.Join(prefix, "lib"))
+	}
+	return p.Env
+}

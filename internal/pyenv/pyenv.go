@@ -1,0 +1,130 @@
+// Package pyenv makes virtual environments for Python 2.7 and 3, and installs into them with pip.
+package pyenv
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// Env is a virtual environment, which need not exist yet.
+type Env struct {
+	Dir  string
+	Base toolchains.Tool
+	// Vars is the environment of pip and Python.
+	Vars proc.Env
+	// Line, if set, sees what they print.
+	Line func(string)
+}
+
+// Bin returns the folder of the environment's programs.
+func (e Env) Bin() string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(e.Dir, "Scripts")
+	}
+	return filepath.Join(e.Dir, "bin")
+}
+
+// Python returns the environment's interpreter.
+func (e Env) Python() string { return filepath.Join(e.Bin(), "python") }
+
+// Libraries returns the folder of the environment's packages.
+func (e Env) Libraries() string {
+	if runtime.GOOS == "windows" {
+		return filepath.Join(e.Dir, "Lib", "site-packages")
+	}
+	return filepath.Join(e.Dir, "lib", "python"+version.Cut(e.Base.Version, 2), "site-packages")
+}
+
+// Command returns a command that runs with the environment active.
+func (e Env) Command(args ...string) proc.Cmd {
+	// pip's own cache would hide downloads from the lock, and ours has them anyway.
+	env := e.Vars.Prepend("PATH", e.Bin()).With(proc.Env{
+		"VIRTUAL_ENV": e.Dir, "PYTHONNOUSERSITE": "1", "PIP_NO_CACHE_DIR": "1", "PIP_NO_INPUT": "1",
+		"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_PYTHON_VERSION_WARNING": "1", "PIP_CONFIG_FILE": os.DevNull,
+	})
+	return proc.Cmd{Args: args, Dir: filepath.Dir(e.Dir), Env: env, Line: e.Line}
+}
+
+// Create makes the environment, with a pip that knows today's wheel tags.
+func (e Env) Create(ctx context.Context) error {
+	if err := os.MkdirAll(filepath.Dir(e.Dir), 0o755); err != nil {
+		return err
+	}
+	if version.AtLeast(e.Base.Version, "3") {
+		if err := e.Command(e.Base.Path, "-m", "venv", e.Dir).Run(ctx); err != nil {
+			return e.cannotCreate(ctx, err)
+		}
+		if version.AtLeast(e.Base.Version, "3.9") {
+			return nil
+		}
+		return e.Install(ctx, nil, "pip>=20.3,<22")
+	}
+	// Python 2 has no venv module, and these are the last virtualenv releases that run on it.
+	helper := e.Dir + "-virtualenv"
+	defer os.RemoveAll(helper)
+	err := e.Command(e.Base.Path, "-m", "pip", "install", "--quiet", "--target", helper, "virtualenv==16.7.12").Run(ctx)
+	if err == nil {
+		err = e.Command(e.Base.Path, filepath.Join(helper, "virtualenv.py"), "--quiet", "--no-download", e.Dir).Run(ctx)
+	}
+	return e.cannotCreate(ctx, err)
+}
+
+func (e Env) cannotCreate(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return finding.Errorf(finding.ToolchainMissing, "%s cannot make a virtual environment: %v", e.Base.Path, err).
+		WithFix("Install its venv and pip modules (python3-venv on Debian), or set [toolchains] managed = true.")
+}
+
+// Install runs pip install. The constraints hold packages to versions without asking for them.
+func (e Env) Install(ctx context.Context, constraints []string, requirements ...string) error {
+	file := filepath.Join(e.Dir, "constraints.txt")
+	if err := os.WriteFile(file, []byte(strings.Join(constraints, "\n")+"\n"), 0o644); err != nil {
+		return err
+	}
+	// An index often has a newer source release than wheel for an old Python, and that would need a compiler.
+	args := []string{e.Python(), "-m", "pip", "install", "--prefer-binary", "--progress-bar=off", "--no-compile", "--constraint", file}
+	if err := e.Command(append(args, requirements...)...).Run(ctx); err != nil {
+		return fmt.Errorf("pip install: %w", err)
+	}
+	return nil
+}
+
+// Packages lists what came from an index, as name==version, less the named distributions.
+func (e Env) Packages(ctx context.Context, less ...string) ([]string, error) {
+	command := e.Command(e.Python(), "-m", "pip", "list", "--format=freeze")
+	command.Line = nil
+	out, err := command.Text(ctx)
+	return slices.DeleteFunc(strings.Fields(out), func(line string) bool {
+		name, _, _ := strings.Cut(line, "==")
+		return slices.ContainsFunc(append(less, "pip"), func(other string) bool { return Normalize(other) == Normalize(name) })
+	}), err
+}
+
+// Normalize spells a distribution's name in the one way by which two can be compared.
+func Normalize(name string) string {
+	return strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(name))
+}
+
+// UserIndex returns the index to which the user's own pip is set, or "" for pip's default.
+func UserIndex(ctx context.Context, python string) string {
+	if index := os.Getenv("PIP_INDEX_URL"); index != "" {
+		return index
+	}
+	env := proc.BaseEnv().Inherit("HOME", "XDG_CONFIG_HOME", "PIP_CONFIG_FILE", "APPDATA")
+	out, _ := proc.Cmd{Args: []string{python, "-m", "pip", "config", "list"}, Env: env}.Text(ctx)
+	_, index, _ := strings.Cut(out, ".index-url='")
+	index, _, _ = strings.Cut(index, "'")
+	return index
+}

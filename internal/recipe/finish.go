@@ -1,0 +1,115 @@
+package recipe
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/finding"
+)
+
+// CommandLine is the flags that stand for recipe keys. They beat the file.
+type CommandLine struct {
+	Source, Ref, CUDA, CuDNN             string
+	Python, Capabilities, Allow, Targets []string
+}
+
+// SitePath returns the user's file of site-wide settings.
+func SitePath() string {
+	dir, _ := os.UserConfigDir()
+	return cmp.Or(os.Getenv("TFWHEEL_CONFIG"), filepath.Join(dir, "tfwheel", "config.toml"))
+}
+
+// Finish lays the flags over the recipe and the site's settings under it.
+func (r *Recipe) Finish(flags CommandLine) error {
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	if flags.Source != "" {
+		r.Source.URL = absolute(here, flags.Source)
+		// The file's ref was for the file's source. A work tree or an archive is read as it is.
+		if _, err := os.Stat(filepath.Join(r.Source.URL, "objects")); filepath.IsAbs(r.Source.URL) && err != nil {
+			r.Source.Ref = ""
+		}
+	}
+	r.Source.URL, r.Source.Ref = cmp.Or(r.Source.URL, DefaultSource), cmp.Or(Text(flags.Ref), r.Source.Ref)
+	if len(flags.Python) == 1 && isPath(flags.Python[0]) {
+		r.Python.Version, r.Python.Path = nil, absolute(here, flags.Python[0])
+	} else if len(flags.Python) > 0 {
+		r.Python.Version, r.Python.Path = SplitVersions(flags.Python...), ""
+	}
+	r.finishCUDA(flags, here)
+	r.Allow, r.Targets = append(r.Allow, SplitVersions(flags.Allow...)...), flags.Targets
+	if problem := r.check(); problem != nil {
+		return finding.Errorf(finding.Usage, "%s", problem.message).WithFix("%s", problem.mend)
+	}
+	return r.addSite()
+}
+
+func isPath(value string) bool { return strings.ContainsAny(value, `/\`) }
+
+func (r *Recipe) finishCUDA(flags CommandLine, here string) {
+	if flags.CUDA+flags.CuDNN == "" && len(flags.Capabilities) == 0 {
+		return
+	}
+	r.CUDA = cmp.Or(r.CUDA, &CUDA{})
+	if isPath(flags.CUDA) {
+		r.CUDA.Version, r.CUDA.Path = "", absolute(here, flags.CUDA)
+	} else if flags.CUDA != "" {
+		r.CUDA.Version = Text(flags.CUDA)
+	}
+	if info, err := os.Stat(flags.CuDNN); err == nil && !info.IsDir() {
+		r.CUDA.CuDNN, r.CUDA.CuDNNPath, r.CUDA.CuDNNArchive = "", "", absolute(here, flags.CuDNN)
+	} else if isPath(flags.CuDNN) {
+		r.CUDA.CuDNN, r.CUDA.CuDNNPath, r.CUDA.CuDNNArchive = "", absolute(here, flags.CuDNN), ""
+	} else if flags.CuDNN != "" {
+		r.CUDA.CuDNN = Text(flags.CuDNN)
+	}
+	if len(flags.Capabilities) > 0 {
+		r.CUDA.Capabilities = SplitVersions(flags.Capabilities...)
+	}
+}
+
+func (r *Recipe) addSite() error {
+	if _, err := os.Stat(SitePath()); err != nil && os.Getenv("TFWHEEL_CONFIG") == "" {
+		return nil
+	}
+	var site Recipe
+	if err := site.read(SitePath()); err != nil {
+		return err
+	}
+	b, n := site.Bazel, site.Network
+	allowed := Recipe{Format: site.Format, Dir: site.Dir, Mirrors: site.Mirrors, Network: n, Bazel: Bazel{Jobs: b.Jobs, Memory: b.Memory, OutputRoot: b.OutputRoot}}
+	if !reflect.DeepEqual(site, allowed) {
+		return invalid("Keep only [network], [[mirror]], and jobs, memory and output_root of [bazel] there.", "%s has settings that belong in a recipe", SitePath())
+	}
+	r.Mirrors = append(r.Mirrors, site.Mirrors...)
+	r.Bazel.Jobs, r.Bazel.Memory, r.Bazel.OutputRoot = cmp.Or(r.Bazel.Jobs, b.Jobs), cmp.Or(r.Bazel.Memory, b.Memory), cmp.Or(r.Bazel.OutputRoot, b.OutputRoot)
+	own := r.Network
+	r.Network = Network{
+		Proxy: cmp.Or(own.Proxy, n.Proxy), NoProxy: cmp.Or(own.NoProxy, n.NoProxy), CABundle: cmp.Or(own.CABundle, n.CABundle),
+		Netrc: cmp.Or(own.Netrc, n.Netrc), MirrorsOnly: own.MirrorsOnly || n.MirrorsOnly,
+		PipIndex: cmp.Or(own.PipIndex, n.PipIndex), CondaChannel: cmp.Or(own.CondaChannel, n.CondaChannel),
+	}
+	return nil
+}
+
+// Site returns the recipe's network settings as downloads take them.
+func (r *Recipe) Site() fetch.Network {
+	n := r.Network
+	site := fetch.Network{
+		Proxy: n.Proxy, NoProxy: n.NoProxy, CABundle: n.CABundle, Netrc: n.Netrc, MirrorsOnly: n.MirrorsOnly,
+		Logins: []string{n.PipIndex, n.CondaChannel, r.Source.URL},
+	}
+	for _, m := range r.Mirrors {
+		site.Mirrors, site.Logins = append(site.Mirrors, fetch.Mirror(m)), append(site.Logins, m.URL)
+	}
+	for _, o := range r.Overrides {
+		site.Logins = append(site.Logins, o.URL)
+	}
+	return site
+}

@@ -1,0 +1,58 @@
+package recipe
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/fetch"
+)
+
+// remoteForm matches an address with a scheme, and git's user@host:path.
+var remoteForm = regexp.MustCompile(`^([\w+:]+://|[\w.-]+@[\w.-]+:)`)
+
+// absolute resolves a path against dir, and leaves an address as it is.
+func absolute(dir, path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		home, _ := os.UserHomeDir()
+		return filepath.Join(home, rest)
+	}
+	if path == "" || remoteForm.MatchString(path) {
+		return path
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	return filepath.Clean(path)
+}
+
+// address is absolute, for a place that is joined to others as an address.
+func address(dir, place string) string {
+	if place == "" || remoteForm.MatchString(place) {
+		return place
+	}
+	return fetch.FileURL(absolute(dir, place))
+}
+
+func (r *Recipe) resolvePaths() {
+	paths := []*string{
+		&r.Source.URL, &r.Python.Path, &r.Compiler.Path, &r.Bazel.Path, &r.Bazel.OutputRoot, &r.Network.CABundle, &r.Network.Netrc,
+	}
+	if r.CUDA != nil {
+		paths = append(paths, &r.CUDA.Path, &r.CUDA.CuDNNPath, &r.CUDA.CuDNNArchive, &r.CUDA.NCCLPath)
+	}
+	for i := range r.Patches {
+		paths = append(paths, &r.Patches[i])
+	}
+	for i := range r.Overrides {
+		paths = append(paths, &r.Overrides[i].Path)
+		r.Overrides[i].URL = address(r.Dir, r.Overrides[i].URL)
+	}
+	for i := range r.Mirrors {
+		r.Mirrors[i].URL = address(r.Dir, r.Mirrors[i].URL)
+	}
+	for _, path := range paths {
+		*path = absolute(r.Dir, *path)
+	}
+}

@@ -1,0 +1,142 @@
+// Package recipe reads what the user asks for: the recipe file, the site's settings and the flags.
+// docs/recipe.md describes each key.
+package recipe
+
+// Format is the version of the recipe that this release reads.
+const Format = 1
+
+// DefaultSource is where TensorFlow is cloned from unless the recipe says otherwise.
+const DefaultSource = "https://github.com/tensorflow/tensorflow"
+
+// Recipe is one build's settings. After [Load] and [Recipe.Finish], every path in it is absolute.
+type Recipe struct {
+	Format  int  `toml:"format"`
+	Patches List `toml:"patches"`
+	Allow   List `toml:"allow"`
+
+	Source     Source          `toml:"source"`
+	Python     Python          `toml:"python"`
+	CUDA       *CUDA           `toml:"cuda"`
+	Compiler   Compiler        `toml:"compiler"`
+	Features   map[string]bool `toml:"features"`
+	Configure  map[string]Text `toml:"configure"`
+	Bazel      Bazel           `toml:"bazel"`
+	Toolchains Toolchains      `toml:"toolchains"`
+	Mirrors    []Mirror        `toml:"mirror"`
+	Overrides  []Override      `toml:"override"`
+	Network    Network         `toml:"network"`
+	Wheel      Wheel           `toml:"wheel"`
+	Verify     Verify          `toml:"verify"`
+
+	// Dir is the folder of the recipe file, or the current one.
+	Dir string `toml:"-"`
+	// Targets, from --target, are built in the wheel's place.
+	Targets []string `toml:"-"`
+}
+
+// Source is the [source] table.
+type Source struct {
+	URL string `toml:"url"`
+	Ref Text   `toml:"ref"`
+}
+
+// Python is the [python] table.
+type Python struct {
+	Version  Versions `toml:"version"`
+	Path     string   `toml:"path"`
+	Packages List     `toml:"packages"`
+}
+
+// CUDA is the [cuda] table, whose presence asks for a GPU build.
+type CUDA struct {
+	Version      Text     `toml:"version"`
+	Path         string   `toml:"path"`
+	CuDNN        Text     `toml:"cudnn"`
+	CuDNNPath    string   `toml:"cudnn_path"`
+	CuDNNArchive string   `toml:"cudnn_archive"`
+	NCCLPath     string   `toml:"nccl_path"`
+	Capabilities Versions `toml:"capabilities"`
+	Compiler     string   `toml:"compiler"`
+	Hermetic     bool     `toml:"hermetic"`
+}
+
+// Compiler is the [compiler] table.
+type Compiler struct {
+	Name     string `toml:"name"`
+	Version  Text   `toml:"version"`
+	Path     string `toml:"path"`
+	CxxFlags Flags  `toml:"cxx_flags"`
+	CPU      string `toml:"cpu"`
+	Glibc    Text   `toml:"glibc"`
+}
+
+// Bazel is the [bazel] table.
+type Bazel struct {
+	Version    Text      `toml:"version"`
+	Path       string    `toml:"path"`
+	Targets    Flags     `toml:"targets"`
+	Flags      Flags     `toml:"flags"`
+	Jobs       int       `toml:"jobs"`
+	Memory     Megabytes `toml:"memory"`
+	OutputRoot string    `toml:"output_root"`
+}
+
+// Toolchains is the [toolchains] table.
+type Toolchains struct {
+	Managed bool `toml:"managed"`
+}
+
+// Mirror is one [[mirror]].
+type Mirror struct {
+	Prefix string `toml:"prefix"`
+	Name   string `toml:"name"`
+	URL    string `toml:"url"`
+}
+
+// Override is one [[override]].
+type Override struct {
+	Name        string  `toml:"name"`
+	URL         string  `toml:"url"`
+	Commit      Text    `toml:"commit"`
+	SHA256      string  `toml:"sha256"`
+	StripPrefix *string `toml:"strip_prefix"`
+	Path        string  `toml:"path"`
+	Transitive  bool    `toml:"transitive"`
+}
+
+// Network is the [network] table.
+type Network struct {
+	Proxy        string `toml:"proxy"`
+	NoProxy      string `toml:"no_proxy"`
+	CABundle     string `toml:"ca_bundle"`
+	Netrc        string `toml:"netrc"`
+	MirrorsOnly  bool   `toml:"mirrors_only"`
+	PipIndex     string `toml:"pip_index"`
+	CondaChannel string `toml:"conda_channel"`
+}
+
+// Wheel is the [wheel] table.
+type Wheel struct {
+	Name          string `toml:"name"`
+	VersionSuffix string `toml:"version_suffix"`
+	Manylinux     string `toml:"manylinux"`
+}
+
+// Verify is the [verify] table.
+type Verify struct {
+	Commands          []Command `toml:"commands"`
+	Packages          List      `toml:"packages"`
+	BazelTests        Flags     `toml:"bazel_tests"`
+	Seed              int       `toml:"seed"`
+	Threads           int       `toml:"threads"`
+	GPUMemoryFraction Fraction  `toml:"gpu_memory_fraction"`
+	SoftPlacement     bool      `toml:"soft_placement"`
+	LogDevices        bool      `toml:"log_devices"`
+	TimeoutSeconds    int       `toml:"timeout_seconds"`
+}
+
+// Command is a shell command that must succeed, and print Expect if that is set.
+type Command struct {
+	Run    string `toml:"run"`
+	Expect string `toml:"expect"`
+}

@@ -1,0 +1,102 @@
+// Package slot is where a build happens: a work tree, a Bazel output base and a lock, keyed by source and
+// configuration but never by commit. Only files that differ are written, so a new commit finds the last one's objects.
+package slot
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+// Marker is the variable by which the processes of a slot are known.
+const Marker = "TFWHEEL_SLOT"
+
+// Paths are a slot's folders.
+type Paths struct {
+	Dir  string `json:"dir"`
+	Tree string `json:"tree"`
+	// Output is Bazel's output base.
+	Output string `json:"output"`
+}
+
+// At returns the paths of the slot with this key. Bazel's output goes under outputRoot, if that is set.
+func At(s *store.Store, key, outputRoot string) Paths {
+	dir := s.Path("slots", key)
+	paths := Paths{Dir: dir, Tree: filepath.Join(dir, "tree"), Output: filepath.Join(dir, "output")}
+	if outputRoot != "" {
+		paths.Output = filepath.Join(outputRoot, key)
+	}
+	return paths
+}
+
+// In returns a path inside the slot.
+func (p Paths) In(elem ...string) string { return filepath.Join(append([]string{p.Dir}, elem...)...) }
+
+// Env is the private part of the environment of a slot's processes.
+func (p Paths) Env() proc.Env {
+	return proc.Env{"HOME": p.In("home"), "TMPDIR": p.In("tmp"), Marker: p.Dir}
+}
+
+// State is what a slot remembers between runs. If it is lost, the next run only takes longer.
+type State struct {
+	Files map[string]written `json:"files"`
+	// Configured and Packaged are the keys of the last such steps that finished.
+	Configured string `json:"configured"`
+	Packaged   string `json:"packaged"`
+	// Fetched is what Bazel has brought into the output base, which it does not ask for again.
+	Fetched lock.Traffic `json:"fetched"`
+	// Tested is what the last wheel's checks installed.
+	Tested lock.Traffic `json:"tested"`
+	// Complete says that a build has come to its end here, so that the two lists above are whole.
+	Complete bool `json:"complete"`
+}
+
+// Slot is a slot that this process holds.
+type Slot struct {
+	Paths
+	State
+	unlock func()
+}
+
+// Peek returns a slot's state without taking it.
+func (p Paths) Peek() (State, error) {
+	var state State
+	if err := store.ReadJSON(p.In("state.json"), &state); err != nil {
+		return State{Files: map[string]written{}}, err
+	}
+	return state, nil
+}
+
+// Take waits until no other run holds the slot, and ends what a killed one left in it.
+func (p Paths) Take(ctx context.Context, waiting func()) (*Slot, error) {
+	unlock, err := store.Lock(ctx, p.Dir, waiting)
+	if err != nil {
+		return nil, err
+	}
+	proc.Reap(Marker, p.Dir)
+	s := &Slot{Paths: p, unlock: unlock}
+	if s.State, err = p.Peek(); err != nil {
+		// Files that we know nothing of must not end up in a build, nor downloads stay out of its lock.
+		err = errors.Join(os.RemoveAll(p.Tree), os.RemoveAll(filepath.Join(p.Output, "external")))
+	}
+	err = errors.Join(err, os.RemoveAll(p.In("tmp")), os.MkdirAll(p.In("tmp"), 0o755), os.MkdirAll(p.In("home"), 0o755), os.MkdirAll(p.Tree, 0o755))
+	if err != nil {
+		unlock()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Save writes the state.
+func (s *Slot) Save() error { return store.WriteJSON(s.In("state.json"), s.State) }
+
+// Release ends the slot's processes and lets the next run in.
+func (s *Slot) Release() {
+	proc.Reap(Marker, s.Dir)
+	s.unlock()
+}

@@ -1,0 +1,197 @@
+package slot
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/patches"
+)
+
+// written is a file of the work tree as we left it.
+type written struct {
+	ID      string `json:"id"`
+	Size    int64  `json:"size"`
+	ModTime int64  `json:"time"`
+	// SHA256 is of the source's file, before any edit.
+	SHA256 string `json:"sha256,omitempty"`
+	// ByConfigure marks a file that ./configure has rewritten in place.
+	ByConfigure bool `json:"by_configure,omitempty"`
+}
+
+// Content is what the work tree is to hold.
+type Content struct {
+	FS    fs.FS
+	Files []source.File
+	Edits []patches.Edit
+	// UnixLines turns CRLF into LF in text files, and Scripts makes executable those that start with #!.
+	UnixLines, Scripts bool
+	// Configuration is the key of the ./configure run that the tree needs.
+	Configuration string
+}
+
+type wanted struct {
+	source.File
+	inSource bool
+	edit     *patches.Edit
+}
+
+// Sync writes the files that differ and removes those that are gone. It returns how many that were.
+// Unless nothing differs and the configuration is the same, it also undoes what ./configure did to tracked files.
+func (s *Slot) Sync(ctx context.Context, c Content) (changed int, err error) {
+	root, err := os.OpenRoot(s.Tree)
+	if err != nil {
+		return 0, err
+	}
+	defer root.Close()
+	want := c.wanted()
+	var stale, gone []string
+	for name, file := range want {
+		if have := s.Files[name]; have.ID != file.ID || have != s.stamp(name, have) {
+			stale = append(stale, name)
+		}
+	}
+	for name, have := range s.Files {
+		if _, kept := want[name]; !kept {
+			gone = append(gone, name)
+		} else if have.ByConfigure && (len(stale) > 0 || s.Configured != c.Configuration) {
+			stale = append(stale, name)
+		}
+	}
+	if len(stale)+len(gone) == 0 {
+		return 0, nil
+	}
+	slices.Sort(stale)
+	stale = slices.Compact(stale)
+
+	// The names are saved first, so that a run killed from here on leaves no file that we do not know of.
+	s.Configured = ""
+	for _, name := range stale {
+		s.Files[name] = written{}
+	}
+	if err := s.Save(); err != nil {
+		return 0, err
+	}
+	for _, name := range gone {
+		if err := root.RemoveAll(name); err != nil {
+			return 0, err
+		}
+		for dir := path.Dir(name); dir != "." && root.Remove(dir) == nil; dir = path.Dir(dir) {
+			continue
+		}
+		delete(s.Files, name)
+	}
+	for _, name := range stale {
+		if err = errors.Join(context.Cause(ctx), s.write(root, c, want[name])); err != nil {
+			break
+		}
+	}
+	return len(stale) + len(gone), errors.Join(err, s.Save())
+}
+
+func (c Content) wanted() map[string]wanted {
+	want := make(map[string]wanted, len(c.Files))
+	repairs := fmt.Sprintf(" %t %t", c.UnixLines, c.Scripts)
+	for _, file := range c.Files {
+		file.ID += repairs
+		want[file.Path] = wanted{File: file, inSource: true}
+	}
+	for _, edit := range c.Edits {
+		file := want[edit.Path]
+		file.Path, file.ID, file.edit = edit.Path, file.ID+store.Key(edit.After), &edit
+		if want[edit.Path] = file; edit.After == nil {
+			delete(want, edit.Path)
+		}
+	}
+	return want
+}
+
+// stamp returns have with the file's present size and time.
+func (s *Slot) stamp(name string, have written) written {
+	have.Size, have.ModTime = -1, 0
+	if info, err := os.Lstat(s.Tree + "/" + name); err == nil {
+		have.Size, have.ModTime = info.Size(), info.ModTime().UnixNano()
+	}
+	return have
+}
+
+func (s *Slot) write(root *os.Root, c Content, file wanted) error {
+	var content []byte
+	var err error
+	isLink := file.Mode&fs.ModeSymlink != 0
+	if isLink {
+		var target string
+		target, err = fs.ReadLink(c.FS, file.Path)
+		content = []byte(target)
+	} else if file.inSource {
+		content, err = fs.ReadFile(c.FS, file.Path)
+	}
+	if err != nil {
+		return err
+	}
+	record := written{ID: file.ID}
+	if file.inSource {
+		record.SHA256 = store.Digest(content)
+	}
+	if file.edit != nil {
+		content, isLink = file.edit.After, false
+	}
+	if ext := path.Ext(file.Path); c.UnixLines && ext != ".bat" && ext != ".cmd" && bytes.IndexByte(content, 0) < 0 {
+		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	}
+	mode := fs.FileMode(0o644)
+	if file.Mode&0o100 != 0 || (c.Scripts || !file.inSource) && bytes.HasPrefix(content, []byte("#!")) {
+		mode = 0o755
+	}
+	create := func() error {
+		if isLink {
+			return root.Symlink(string(content), file.Path)
+		}
+		out, err := root.OpenFile(file.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+		if err != nil {
+			return err
+		}
+		_, err = out.Write(content)
+		return errors.Join(err, out.Close())
+	}
+	if create() != nil {
+		if err := errors.Join(root.MkdirAll(path.Dir(file.Path), 0o755), root.RemoveAll(file.Path), create()); err != nil {
+			return err
+		}
+	}
+	s.Files[file.Path] = s.stamp(file.Path, record)
+	return nil
+}
+
+// NoteConfigured records a finished ./configure run, and which tracked files it rewrote.
+func (s *Slot) NoteConfigured(key string) error {
+	for name, have := range s.Files {
+		if now := s.stamp(name, have); now != have {
+			now.ByConfigure = true
+			s.Files[name] = now
+		}
+	}
+	s.Configured = key
+	return s.Save()
+}
+
+// SourceDigest returns a digest of the source's files as they were before any edit.
+func (s *Slot) SourceDigest() string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
+		if digest := s.Files[name].SHA256; digest != "" {
+			_, _ = fmt.Fprintf(hash, "%s  %s\n", digest, name)
+		}
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}

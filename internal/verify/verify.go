@@ -1,0 +1,222 @@
+// Package verify installs a wheel in a fresh environment, away from any source, and tests it.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/explain"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/host"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// Status is how a check ended.
+type Status string
+
+// A check that could not run is Skipped, never Passed.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// defaultTimeout leaves room for a first run that compiles PTX.
+const defaultTimeout = 30 * time.Minute
+
+// Check is one test of a wheel.
+type Check struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+}
+
+// Options say what to test, and with what.
+type Options struct {
+	Wheel   *wheel.Info
+	Python  toolchains.Tool
+	Machine host.Machine
+	// Dir is an empty scratch folder.
+	Dir string
+	// Network is added to pip's environment alone, and Env to every program's.
+	Network, Env proc.Env
+	// Libraries are folders of CUDA libraries that the wheel may load.
+	Libraries []string
+	// Constraints hold the installed packages to a lock's versions.
+	Constraints []string
+	Settings    recipe.Verify
+	// Version is what the module must say, if not the wheel's own.
+	Version string
+	// CUDA says that the wheel must be a CUDA build, whatever it holds. NoXLA says that it was built without.
+	CUDA, NoXLA bool
+	RequireGPU  bool
+	Bench       bool
+	// BazelBin, if set, is linked into the commands' folder.
+	BazelBin string
+	// Line sees all output, and Done each check as it ends.
+	Line func(string)
+	Done func(Check)
+}
+
+// Result is what the checks found.
+type Result struct {
+	Checks  []Check  `json:"checks"`
+	Timings []Timing `json:"timings,omitempty"`
+	// Packages are those installed beside the wheel, as name==version.
+	Packages []string     `json:"-"`
+	Findings finding.List `json:"-"`
+}
+
+type run struct {
+	Options
+	Result
+	env pyenv.Env
+	// output is what the current check has printed.
+	output strings.Builder
+}
+
+// Run installs the wheel and runs every check. Its error is for a run that could not take place;
+// a failed check is an error among the findings.
+func Run(ctx context.Context, o Options) (Result, error) {
+	r := &run{Options: o}
+	r.CUDA = o.CUDA || len(o.Wheel.GPU.SASS)+len(o.Wheel.GPU.PTX) > 0
+	vars := proc.BaseEnv().Inherit("CUDA_VISIBLE_DEVICES").With(proc.Env{"HOME": o.Dir, "TMPDIR": o.Dir, "PYTHONUNBUFFERED": "1"}).With(o.Env)
+	r.env = pyenv.Env{Dir: filepath.Join(o.Dir, "env"), Base: o.Python, Vars: vars.With(o.Network), Line: r.line}
+	if err := r.env.Create(ctx); err != nil {
+		return r.Result, err
+	}
+	installed := r.install(ctx)
+	r.env.Vars = vars.Prepend("LD_LIBRARY_PATH", o.Libraries...)
+
+	names := []string{"import", "version", "matmul", "training", "cuda-build", "gpu", "convolution", "xla"}
+	for _, requirement := range o.Settings.Packages {
+		names = append(names, "package "+projectOf(requirement))
+	}
+	if !installed {
+		r.skip("the wheel did not install", append([]string{"pip-check"}, names...)...)
+		return r.Result, context.Cause(ctx)
+	}
+	r.command(ctx, "pip-check", r.env.Command(r.env.Python(), "-m", "pip", "check"), "")
+	if !r.script(ctx, names, nil) {
+		return r.Result, context.Cause(ctx)
+	}
+	if r.CUDA {
+		r.script(ctx, []string{"import-without-gpu"}, proc.Env{"CUDA_VISIBLE_DEVICES": ""})
+	}
+	if o.BazelBin != "" {
+		if err := os.Symlink(o.BazelBin, filepath.Join(o.Dir, "bazel-bin")); err != nil {
+			return r.Result, err
+		}
+	}
+	for _, c := range o.Settings.Commands {
+		r.command(ctx, "command "+c.Run, r.env.Command("sh", "-c", c.Run), c.Expect)
+	}
+	if o.Bench {
+		r.bench(ctx)
+	}
+	return r.Result, context.Cause(ctx)
+}
+
+func (r *run) line(line string) {
+	// The end of a long output has the cause.
+	if r.output.Len() > 1<<20 {
+		r.output.Reset()
+	}
+	r.output.WriteString(line + "\n")
+	r.Line(line)
+}
+
+func (r *run) timeout() time.Duration {
+	return cmp.Or(time.Duration(r.Settings.TimeoutSeconds)*time.Second, defaultTimeout)
+}
+
+// record notes a check's end. For a failed one, it looks for the cause in what the check printed.
+func (r *run) record(c Check) {
+	if c.Status == Failed {
+		causes, _ := explain.Log(strings.NewReader(r.output.String() + c.Detail))
+		causes = slices.DeleteFunc(causes, func(f finding.Finding) bool { return f.ID == finding.Unknown || f.Severity != finding.Error })
+		if c.Name == "gpu" && r.useGPU() && len(causes) == 0 {
+			causes.Add(finding.Errorf(finding.GPUIgnored, "TensorFlow does not use this machine's GPU").
+				WithFix("Run `tfwheel inspect` on the wheel, which names the libraries and GPU code that it lacks here."))
+		}
+		for _, cause := range causes {
+			cause.Line = 0
+			r.Findings.Add(cause)
+		}
+		summary, _, _ := strings.Cut(c.Detail, "\n")
+		r.Findings.Add(finding.Errorf(finding.CheckFailed, "the check %q failed: %s", c.Name, summary).
+			WithFix("Mend the cause that it names, and run again."))
+	}
+	r.output.Reset()
+	r.Checks = append(r.Checks, c)
+	r.Done(c)
+}
+
+func (r *run) skip(reason string, names ...string) {
+	for _, name := range names {
+		r.record(Check{name, Skipped, reason})
+	}
+}
+
+func (r *run) useGPU() bool { return r.CUDA && len(r.Machine.GPUs) > 0 }
+
+func (r *run) install(ctx context.Context) bool {
+	target := r.Wheel.Path
+	if r.useGPU() && len(r.Libraries) == 0 && strings.Contains(strings.Join(r.Wheel.Requires, " "), "and-cuda") {
+		target += "[and-cuda]"
+	}
+	limits := pyenv.Limits(r.Wheel.Requires)
+	err := r.env.Install(ctx, slices.Concat(limits, r.Constraints), append([]string{target}, r.Settings.Packages...)...)
+	if err == nil {
+		r.Packages, err = r.env.Packages(ctx, r.Wheel.Name)
+	}
+	if err != nil {
+		r.record(Check{"install", Failed, lastWords(err)})
+		return false
+	}
+	detail := "in a fresh environment of Python " + r.Python.Version
+	if len(limits) > 0 {
+		detail += ", with " + strings.Join(limits, " and ") + ", which the wheel needs and does not say"
+	}
+	r.record(Check{"install", Passed, detail})
+	return true
+}
+
+func (r *run) command(ctx context.Context, name string, cmd proc.Cmd, expect string) {
+	timed, cancel := context.WithTimeoutCause(ctx, r.timeout(), fmt.Errorf("it did not end within %s", r.timeout()))
+	defer cancel()
+	shown := ""
+	cmd.Line = func(line string) {
+		if r.line(line); strings.Contains(line, expect) && strings.TrimSpace(line) != "" {
+			shown = strings.TrimSpace(line)
+		}
+	}
+	switch err := cmd.Run(timed); {
+	case ctx.Err() != nil:
+	case err != nil:
+		r.record(Check{name, Failed, lastWords(err)})
+	case expect != "" && shown == "":
+		r.record(Check{name, Failed, fmt.Sprintf("it did not print %q", expect)})
+	default:
+		r.record(Check{name, Passed, cmp.Or(shown, "it ended with status 0")})
+	}
+}
+
+// lastWords is how a program failed and the last that it printed, which for pip and Python is the cause.
+func lastWords(err error) string {
+	lines := strings.Split(err.Error(), "\n")
+	if len(lines) == 1 {
+		return lines[0]
+	}
+	return lines[len(lines)-1] + " (" + lines[0] + ")"
+}
