@@ -87,10 +87,29 @@ func (p *Plan) fix() (cxxFlags, bazelFlags []string) {
 	return cxxFlags, bazelFlags
 }
 
+// Overridden returns the workspace's downloads with the overrides applied. One that is now a folder has no address.
+func (in Inputs) Overridden() []workspace.Dependency {
+	all := slices.Clone(in.Workspace.Dependencies)
+	for _, o := range in.Overrides {
+		for i, d := range all {
+			if d.Name != o.Name {
+				continue
+			}
+			all[i].SHA256, all[i].Commit = cmp.Or(o.SHA256, d.SHA256), cmp.Or(o.Commit, d.Commit)
+			if o.URL != "" {
+				all[i].URLs = []string{o.URL}
+			} else if o.Path != "" {
+				all[i].URLs = nil
+			}
+		}
+	}
+	return all
+}
+
 // route applies the overrides and tells Bazel of the mirrors, and returns the flags for that.
 // The relay would serve from the mirrors anyway; this way Bazel's messages name them, and the plan can be run by hand.
 func (p *Plan) route() (flags []string) {
-	p.Dependencies = slices.Clone(p.in.Workspace.Dependencies)
+	p.Dependencies = slices.DeleteFunc(p.in.Overridden(), func(d workspace.Dependency) bool { return len(d.URLs) == 0 })
 	var overrides []workspace.Override
 	for _, o := range p.in.Overrides {
 		if o.Transitive {
@@ -98,15 +117,6 @@ func (p *Plan) route() (flags []string) {
 			continue
 		}
 		overrides = append(overrides, o.Override)
-		for i, d := range p.Dependencies {
-			if d.Name == o.Name {
-				d.SHA256, d.Commit = cmp.Or(o.SHA256, d.SHA256), cmp.Or(o.Commit, d.Commit)
-				if o.URL != "" {
-					d.URLs = []string{o.URL}
-				}
-				p.Dependencies[i] = d
-			}
-		}
 	}
 	var mirrors []workspace.Mirror
 	var redirects []bazelrc.Redirect

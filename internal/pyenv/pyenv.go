@@ -3,6 +3,7 @@ package pyenv
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -74,9 +75,22 @@ func (e Env) Create(ctx context.Context) error {
 	defer os.RemoveAll(helper)
 	err := e.Command(e.Base.Path, "-m", "pip", "install", "--quiet", "--target", helper, "virtualenv==16.7.12").Run(ctx)
 	if err == nil {
+		err = e.linkLibpython()
+	}
+	if err == nil {
 		err = e.Command(e.Base.Path, filepath.Join(helper, "virtualenv.py"), "--quiet", "--no-download", e.Dir).Run(ctx)
 	}
 	return e.cannotCreate(ctx, err)
+}
+
+// linkLibpython serves virtualenv's copy of an interpreter that looks for its library in ../lib, as conda's does.
+func (e Env) linkLibpython() error {
+	const name = "libpython2.7.so.1.0"
+	library := filepath.Join(e.Base.Path, "..", "..", "lib", name)
+	if _, err := os.Stat(library); err != nil {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(filepath.Join(e.Dir, "lib"), 0o755), os.Symlink(library, filepath.Join(e.Dir, "lib", name)))
 }
 
 func (e Env) cannotCreate(ctx context.Context, err error) error {

@@ -30,6 +30,9 @@ var (
 	index = regexp.MustCompile(`(/|\.metadata|/repodata[^/]*|/current_repodata[^/]*|\.msgpack\.zst)$`)
 )
 
+// IsIndex reports whether an address is that of a package index.
+func IsIndex(address string) bool { return index.MatchString(address) }
+
 // answer is the outcome of one address, worked out once.
 type answer struct {
 	once    sync.Once

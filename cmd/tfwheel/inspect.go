@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/wheel"
+)
+
+func inspectCommand(r *result) *cli.Command {
+	return &cli.Command{
+		Name: "inspect", Usage: "say what a wheel holds and needs, without running it", ArgsUsage: "WHEEL…",
+		Flags: append(flags("allow"),
+			&cli.StringSliceFlag{Name: "gpu", Usage: "judge for a machine with this `GPU`: sm_89, \"RTX 4090\" or gfx906"},
+			&cli.StringFlag{Name: "driver", Usage: "judge for a machine with this NVIDIA driver `VERSION`"},
+			&cli.StringFlag{Name: "glibc", Usage: "judge for a machine with this glibc `VERSION`"},
+			&cli.StringFlag{Name: "python", Usage: "judge for this Python `VERSION`"}),
+		Description: "With no machine described, it says how the wheel fits this one, in warnings.\n\nExample: tfwheel inspect dist/*.whl --gpu sm_89 --driver 535 --glibc 2.28",
+		Action: func(c *cli.Context) (failures error) {
+			fields := &struct {
+				Wheels []*wheel.Info `json:"wheels"`
+			}{[]*wheel.Info{}}
+			r.fields, r.text = fields, func(out term.Printer) { printWheels(out, fields.Wheels) }
+			if c.NArg() == 0 {
+				return usage("Name one or more wheels.", "inspect is given no wheel")
+			}
+			judge, err := pipeline.Judge(c.Context, wheel.Machine{
+				GPUs: recipe.SplitVersions(c.StringSlice("gpu")...), Driver: c.String("driver"), Glibc: c.String("glibc"), Python: c.String("python"),
+			})
+			if err != nil {
+				return err
+			}
+			for _, path := range c.Args().Slice() {
+				info, err := wheel.Inspect(path)
+				if failures = errors.Join(failures, err); err == nil {
+					fields.Wheels = append(fields.Wheels, info)
+					r.findings.Add(judge(info).Allow(c.StringSlice("allow"))...)
+				}
+			}
+			return failures
+		},
+	}
+}
+
+func printWheels(out term.Printer, wheels []*wheel.Info) {
+	for _, w := range wheels {
+		var rows [][]string
+		add := func(label string, values ...string) {
+			if text := strings.TrimSpace(strings.Join(values, " ")); text != "" {
+				rows = append(rows, []string{label, text})
+			}
+		}
+		add("tags", w.Tags...)
+		add("RECORD", append([]string{w.Record.State}, w.Record.Problems...)...)
+		add("glibc", w.Glibc)
+		add("libstdc++", w.Libstdcxx)
+		add("macOS", w.MacOS)
+		add("CUDA", w.CUDA)
+		add("cuDNN", w.CuDNN)
+		add("ROCm", w.ROCm)
+		add("links", w.Linked...)
+		add("loads", w.Loaded...)
+		add("GPU code", slices.Concat(w.GPU.SASS, w.GPU.PTX, w.GPU.GFX)...)
+		out.Table(w.Name+" "+w.Version+" ("+w.Path+")", rows)
+	}
+}

@@ -1,0 +1,42 @@
+// Command tfwheel turns a short recipe into a TensorFlow wheel that has been installed and tested.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+func main() { os.Exit(run(os.Args)) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second Ctrl-C ends us at once.
+	context.AfterFunc(ctx, stop)
+
+	var outcome result
+	app := &cli.App{
+		Name: "tfwheel", Usage: "build TensorFlow from source into a tested wheel", Version: buildVersion(),
+		EnableBashCompletion: true, DisableSliceFlagSeparator: true,
+		Commands: []*cli.Command{
+			initCommand(&outcome), doctorCommand(&outcome), planCommand(&outcome), buildCommand(&outcome), depsCommand(&outcome),
+			bundleCommand(&outcome), inspectCommand(&outcome), verifyCommand(&outcome), explainCommand(&outcome),
+		},
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+	strict(app)
+	err := app.RunContext(ctx, flagsFirst(app, args))
+	return outcome.print(ctx, wantsJSON(args), err)
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version
+	}
+	return "unknown"
+}

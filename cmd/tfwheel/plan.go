@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/urfave/cli/v2"
+
+	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/term"
+)
+
+func planCommand(r *result) *cli.Command {
+	return &cli.Command{
+		Name: "plan", Usage: "show all that build would do, with diffs", ArgsUsage: "[RECIPE]", Flags: flags(buildFlags...),
+		Description: "It gets the source, and installs and builds nothing.\n\n" + `Example: tfwheel plan --ref v2.19.0 --cuda 12.4 --capabilities "RTX 4090"`,
+		Action: func(c *cli.Context) error {
+			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
+				plans, err := s.Plans(c.Context)
+				if len(plans) == 0 {
+					return err
+				}
+				r.fields = struct {
+					*plan.Plan
+					Further []*plan.Plan `json:"further_plans"`
+				}{plans[0], plans[1:]}
+				for _, p := range plans {
+					r.findings.Add(p.Findings...)
+				}
+				r.text = func(out term.Printer) {
+					for _, p := range plans {
+						printPlan(out, p)
+					}
+				}
+				return err
+			})
+		},
+	}
+}
+
+func printPlan(out term.Printer, p *plan.Plan) {
+	out.Linef("TensorFlow %s from %s", p.Source.Version, strings.TrimSpace(p.Source.URL+" "+p.Source.Commit))
+	var tools, answers, mirrors, commands [][]string
+	for _, tool := range p.Toolchains {
+		tools = append(tools, []string{tool.Kind.Title(), tool.Version, cmp.Or(tool.Path, "(not installed)")})
+	}
+	for _, variable := range slices.Sorted(maps.Keys(p.Configure.Answers)) {
+		answers = append(answers, []string{variable + "=" + shellquote.Join(p.Configure.Answers[variable])})
+	}
+	for _, m := range p.Mirrors {
+		mirrors = append(mirrors, []string{m.Prefix + m.Name, m.URL})
+	}
+	for _, command := range p.Commands {
+		commands = append(commands, []string{shellquote.Join(command...)})
+	}
+	out.Table("Toolchains", tools)
+	out.Table("Answers to ./configure", answers)
+	out.Table("Mirrors", mirrors)
+	for _, edit := range p.Edits {
+		out.Linef("\nEdit of %s: %s\n%s", edit.Path, edit.Reason, strings.TrimSuffix(edit.Diff, "\n"))
+	}
+	out.Table("Commands, in "+p.Slot.Tree, commands)
+	out.Linef("")
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/term"
+)
+
+// Exit statuses.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+)
+
+// result is what a command leaves to be printed.
+type result struct {
+	// fields is the JSON object, and text prints the same for people.
+	fields   any
+	text     func(term.Printer)
+	findings finding.List
+	// findingsAreOutput sends the findings to standard output, where they are what was asked for.
+	findingsAreOutput bool
+}
+
+// print prints the result with the command's error, and returns the exit status.
+func (r *result) print(ctx context.Context, asJSON bool, err error) int {
+	if ctx.Err() != nil {
+		err = finding.Errorf(finding.Interrupted, "interrupted").WithFix("Run the same command again; it goes on from here.")
+	}
+	r.findings.Add(finding.From(err)...)
+	out := term.NewPrinter(os.Stdout)
+	if asJSON {
+		if err := out.JSON(pipeline.Schema, r.fields, r.findings); err != nil {
+			term.NewPrinter(os.Stderr).Findings(finding.From(err))
+			return exitFailed
+		}
+	} else {
+		if r.text != nil {
+			r.text(out)
+		}
+		if !r.findingsAreOutput || err != nil {
+			out = term.NewPrinter(os.Stderr)
+		}
+		out.Findings(r.findings)
+	}
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case r.findings.Has(finding.Usage) || r.findings.Has(finding.RecipeInvalid):
+		return exitUsage
+	case r.findings.Failed():
+		return exitFailed
+	}
+	return 0
+}

@@ -1,0 +1,145 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/tfwheel/tfwheel/internal/bazel"
+	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/sample"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/verify"
+)
+
+// flags returns the named flags, and --json. A command's flags hold its parsed values, so each gets new ones.
+func flags(names ...string) []cli.Flag {
+	all := []cli.Flag{
+		&cli.StringFlag{Name: "source", Usage: "the git `URL`, folder or archive of TensorFlow"},
+		&cli.StringFlag{Name: "ref", Usage: "the `BRANCH`, tag or commit"},
+		&cli.BoolFlag{Name: "sample", Usage: "take the small embedded project in TensorFlow's place"},
+		&cli.StringSliceFlag{Name: "python", Usage: "the Python `VERSION`, several with commas, or an interpreter's path"},
+		&cli.StringFlag{Name: "cuda", Usage: "build for this CUDA `VERSION`, or with the toolkit in this folder"},
+		&cli.StringFlag{Name: "cudnn", Usage: "the cuDNN `VERSION`, folder or archive"},
+		&cli.StringSliceFlag{Name: "capabilities", Usage: "the `GPUS` to build for: 8.9, sm_89 or \"RTX 4090\", several with commas"},
+		&cli.StringSliceFlag{Name: "target", Usage: "build only this Bazel `LABEL`, and make no wheel"},
+		&cli.StringFlag{Name: "out", Value: "dist", Usage: "the `FOLDER` for wheels, reports, locks and logs"},
+		&cli.StringSliceFlag{Name: "allow", Usage: "go on despite the finding with this `ID`"},
+		&cli.BoolFlag{Name: "offline", Usage: "use only the cache and folder mirrors, and list all that they lack"},
+		&cli.StringFlag{Name: "bundle", Usage: "take the recipe and every input from this `FILE`, with no network"},
+		&cli.BoolFlag{Name: "locked", Usage: "build exactly what tfwheel.lock, or the newest lock in --out, records"},
+		&cli.StringFlag{Name: "lock", Usage: "as --locked, with the lock in this `FILE`"},
+		&cli.BoolFlag{Name: "require-gpu", Usage: "fail, and not skip, the GPU check where it cannot run"},
+		&cli.BoolFlag{Name: "json", Usage: "print one JSON object"},
+	}
+	return slices.DeleteFunc(all, func(flag cli.Flag) bool { return !slices.Contains(names, flag.Names()[0]) && flag.Names()[0] != "json" })
+}
+
+var (
+	sourceFlags = []string{"source", "ref", "sample", "offline"}
+	recipeFlags = slices.Concat(sourceFlags, []string{"python", "cuda", "cudnn", "capabilities", "target", "out", "allow", "locked", "lock", "require-gpu"})
+	buildFlags  = slices.Concat(recipeFlags, []string{"bundle"})
+)
+
+func openStore() (*store.Store, error) { return store.Open(os.Getenv("TFWHEEL_CACHE")) }
+
+// recipeArgument returns the one recipe that a command may be given, or "".
+func recipeArgument(args []string) (string, error) {
+	if len(args) > 1 {
+		return "", usage("Name one recipe, and put quotes around a value with spaces.", "there is more than one recipe: %s", strings.Join(args, ", "))
+	}
+	return strings.Join(args, ""), nil
+}
+
+// withSession runs work in the session of a recipe, the sample or a bundle.
+func withSession(c *cli.Context, args []string, work func(*pipeline.Session) error) error {
+	path, err := recipeArgument(args)
+	if err != nil {
+		return err
+	}
+	s, err := openStore()
+	if err != nil {
+		return err
+	}
+	line := recipe.CommandLine{
+		Source: c.String("source"), Ref: c.String("ref"), CUDA: c.String("cuda"), CuDNN: c.String("cudnn"),
+		Python: c.StringSlice("python"), Capabilities: c.StringSlice("capabilities"), Allow: c.StringSlice("allow"), Targets: c.StringSlice("target"),
+	}
+	options := pipeline.Options{Out: c.String("out"), Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu"), Locked: c.Bool("locked"), LockFile: c.String("lock")}
+	watcher := observer{term.NewProgress(os.Stderr)}
+	var session *pipeline.Session
+	if c.String("bundle") != "" {
+		if path != "" || line.Source+line.Ref != "" {
+			watcher.Say("the bundle has its own recipe and source, which are used")
+		}
+		line.Source, line.Ref = "", ""
+		if session, err = pipeline.OpenBundle(c.Context, s, c.String("bundle"), line, options, watcher); err != nil {
+			return err
+		}
+	} else {
+		r, err := loadRecipe(c, s, path, line)
+		if err != nil {
+			return err
+		}
+		session = pipeline.Open(c.Context, s, r, options, watcher)
+	}
+	defer session.Close()
+	return work(session)
+}
+
+func loadRecipe(c *cli.Context, s *store.Store, path string, line recipe.CommandLine) (*recipe.Recipe, error) {
+	if c.Command.Name == "verify" && c.String("recipe") == "" {
+		// A recipe that happens to lie here may be for another wheel.
+		r := &recipe.Recipe{}
+		return r, r.Finish(line)
+	}
+	if !c.Bool("sample") {
+		r, err := recipe.Load(cmp.Or(c.String("recipe"), path))
+		if err != nil {
+			return nil, err
+		}
+		return r, r.Finish(line)
+	}
+	if line.Source+line.Ref != "" {
+		return nil, usage("Leave out one of them.", "--sample and --source or --ref both say what to build")
+	}
+	dir := s.Path("unpacked", "sample-"+sample.Digest()[:16])
+	if err := store.Once(c.Context, dir, func() error { return sample.Write(dir) }); err != nil {
+		return nil, err
+	}
+	r, err := recipe.Load(filepath.Join(dir, recipe.DefaultName))
+	if err == nil && path != "" {
+		// A named recipe is built on the sample's source, with the sample's mirror after its own.
+		own := r
+		if r, err = recipe.Load(path); err == nil {
+			r.Source, r.Mirrors = own.Source, append(r.Mirrors, own.Mirrors...)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, r.Finish(line)
+}
+
+// observer prints a session's progress.
+type observer struct{ progress *term.Progress }
+
+func (o observer) Say(text string) { o.progress.Say(text) }
+
+func (o observer) Progress(p bazel.Progress) { o.progress.Progress(p) }
+
+func (o observer) Step(step pipeline.Step) {
+	o.progress.Outcome(string(step.Status), step.Name, fmt.Sprintf("%.1f s", step.Seconds))
+}
+
+func (o observer) Check(check verify.Check) {
+	detail, _, _ := strings.Cut(check.Detail, "\n")
+	o.progress.Outcome(string(check.Status), "  "+check.Name+":", detail)
+}

@@ -1,0 +1,215 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tfwheel/tfwheel/configure"
+	"github.com/tfwheel/tfwheel/internal/bazel"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/slot"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/wheel"
+)
+
+// build is one wheel on its way.
+type build struct {
+	*Session
+	*gathered
+	Report
+	plan *plan.Plan
+	slot *slot.Slot
+	log  *buildLog
+	// traffic is what the build's Python environments fetched.
+	traffic lock.Traffic
+	wheel   *wheel.Info
+}
+
+// Build builds for each of the recipe's Pythons. One that fails does not stop the others.
+func (s *Session) Build(ctx context.Context) []Report {
+	var reports []Report
+	for _, python := range s.pythons() {
+		if ctx.Err() == nil {
+			reports = append(reports, s.build(ctx, python).Report)
+		}
+	}
+	return reports
+}
+
+func (s *Session) build(ctx context.Context, python string) *build {
+	b := &build{Session: s, Report: newReport(), log: &buildLog{}}
+	steps := []struct {
+		name string
+		run  func(context.Context) (Status, error)
+	}{
+		{"source", func(ctx context.Context) (_ Status, err error) {
+			b.gathered, err = s.gatherFor(ctx, python)
+			return Ran, err
+		}},
+		{"toolchains", b.toolchains}, {"edit", b.edit}, {"configure", b.configure}, {"bazel", b.bazel},
+		{"package", b.pack}, {"inspect", b.inspect}, {"verify", b.verify},
+	}
+	var err error
+	for _, each := range steps {
+		step := Step{Name: each.name, Status: Skipped}
+		if err == nil {
+			start := time.Now()
+			b.log.line("== " + each.name)
+			if step.Status, err = each.run(ctx); err != nil {
+				step.Status = Failed
+			}
+			step.Seconds = time.Since(start).Round(10 * time.Millisecond).Seconds()
+			s.observer.Step(step)
+		}
+		b.Steps = append(b.Steps, step)
+	}
+	if b.plan != nil {
+		b.Findings = append(b.plan.Findings, b.Findings...)
+		b.Report.Source, b.Report.Python = &b.plan.Source, b.plan.Python
+	}
+	if ctx.Err() == nil {
+		b.Findings.Add(finding.From(err)...)
+		if err := b.deliver(); err != nil {
+			b.Findings.Add(finding.From(fmt.Errorf("writing to %s: %w", b.out(), err))...)
+		}
+	}
+	b.log.close()
+	if b.slot != nil {
+		b.slot.Release()
+	}
+	return b
+}
+
+// errRefused stops a build whose findings say why.
+var errRefused = finding.List{}
+
+func ranIf(ran bool) Status {
+	if ran {
+		return Ran
+	}
+	return Cached
+}
+
+// toolchains refuses what will fail, installs what is missing, and takes the slot.
+func (b *build) toolchains(ctx context.Context) (Status, error) {
+	if b.plan = b.decide(ctx, b.gathered); b.Offline && !b.plan.Findings.Failed() {
+		b.problems.Add(b.missingOffline(ctx)...)
+		b.plan = b.decide(ctx, b.gathered)
+	}
+	if b.plan.Findings.Failed() {
+		return Failed, errRefused
+	}
+	if err := b.startRelay(ctx); err != nil {
+		return Failed, err
+	}
+	installed, err := b.installMissing(ctx)
+	if err != nil {
+		return Failed, err
+	}
+	if b.plan.Findings.Failed() {
+		return Failed, errRefused
+	}
+	if b.slot, err = b.plan.Slot.Take(ctx, func() { b.observer.Say("waiting for another build of this source and configuration") }); err != nil {
+		return Failed, err
+	}
+	b.Log = b.slot.In("build.log")
+	if err := errors.Join(b.log.open(b.Log), b.arrange(ctx, b.plan)); err != nil {
+		return Failed, err
+	}
+	b.relay.Expect(b.plan.Dependencies, b.Inputs.Locked)
+	layout := b.plan.Layout
+	if layout.PythonEnv == "" {
+		return ranIf(installed), nil
+	}
+	var pins []string
+	if b.Inputs.Locked != nil {
+		pins = b.Inputs.Locked.BuildPackages
+	}
+	record, made, err := b.pythonEnv(ctx, layout.PythonEnv, b.Kit.Python, pins, layout.Packages)
+	b.plan.Lock.BuildPackages, b.traffic = record.Packages, record.Traffic
+	return ranIf(installed || made), err
+}
+
+func (b *build) configuration() string {
+	return store.Key(b.plan.Configure.Answers, b.plan.Env["PATH"])
+}
+
+// sourceFiles lists the source, less our own folders where they lie inside it.
+func (b *build) sourceFiles() ([]source.File, error) {
+	return b.Inputs.Source.Files(b.out(), b.store.Path(), b.outputRoot())
+}
+
+func (b *build) edit(ctx context.Context) (Status, error) {
+	files, err := b.sourceFiles()
+	if err != nil {
+		return Failed, err
+	}
+	changed, err := b.slot.Sync(ctx, slot.Content{
+		FS: b.Inputs.Source.FS, Files: files, Edits: b.plan.Changes(),
+		UnixLines: b.Tree.CRLF, Scripts: b.Tree.LostExecuteBits, Configuration: b.configuration(),
+	})
+	if err != nil {
+		return Failed, err
+	}
+	b.plan.Lock.Source.SHA256 = b.slot.SourceDigest()
+	return ranIf(changed > 0), b.holdToLock()
+}
+
+func (b *build) configure(ctx context.Context) (Status, error) {
+	if b.slot.Configured == b.configuration() {
+		return Cached, nil
+	}
+	standIn := b.slot.In("configure-bin", "bazel")
+	if err := store.WriteFile(standIn, []byte(bazel.StandIn(b.plan.Bazel.Version)), 0o755); err != nil {
+		return Failed, err
+	}
+	// git has no proxy for its own protocol, which GitHub has given up anyway.
+	if err := os.WriteFile(filepath.Join(b.plan.Env["HOME"], ".gitconfig"), []byte("[url \"https://\"]\n\tinsteadOf = git://\n"), 0o644); err != nil {
+		return Failed, err
+	}
+	err := configure.Run(ctx, configure.Options{
+		Dir: b.slot.Tree, Env: b.plan.Env.Prepend("PATH", filepath.Dir(standIn)), Answers: b.plan.Configure.Answers, Line: b.log.line,
+	})
+	if err != nil {
+		return Failed, err
+	}
+	return Ran, b.slot.NoteConfigured(b.configuration())
+}
+
+func (b *build) inspect(context.Context) (Status, error) {
+	if !b.plan.MakesWheel() {
+		return Skipped, nil
+	}
+	var err error
+	if b.wheel, err = wheel.Inspect(b.packed()); err != nil {
+		return Failed, err
+	}
+	var targets []string
+	for _, capability := range b.Kit.Capabilities {
+		targets = append(targets, capability.SM())
+	}
+	problems := b.wheel.Audit(targets)
+	if oldest := string(b.Session.Recipe.Compiler.Glibc); oldest != "" {
+		problems.Add(b.wheel.Fit(wheel.Machine{Glibc: oldest})...)
+	}
+	problems = problems.Allow(b.Session.Recipe.Allow)
+	b.Findings.Add(problems...)
+	b.note(contentsCheck(b.wheel, problems))
+	if problems.Failed() {
+		return Failed, errRefused
+	}
+	return Ran, nil
+}
+
+func (b *build) note(c verify.Check) {
+	b.Checks = append(b.Checks, c)
+	b.observer.Check(c)
+}

@@ -1,0 +1,169 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/bundle"
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// The names of a bundle's files that are not downloads, which go by their address.
+const (
+	sourceFile = "source"
+	bazelFile  = "bazel"
+	condaFile  = "micromamba"
+	cudnnFile  = "cudnn"
+	patchFile  = "patch "
+	gitFile    = "git "
+)
+
+type bundler struct {
+	*Session
+	bundle.Manifest
+	recipe recipe.Recipe
+	errs   []error
+}
+
+// CreateBundle builds, which records all that is really fetched and proves it enough, and writes that to path.
+func (s *Session) CreateBundle(ctx context.Context, path string) ([]Report, *bundle.Manifest, error) {
+	k := &bundler{Session: s, Manifest: bundle.Manifest{Format: bundle.Format}}
+	var reports []Report
+	var last *build
+	for _, python := range s.pythons() {
+		last = s.build(ctx, python)
+		if reports = append(reports, last.Report); last.Findings.Failed() || ctx.Err() != nil {
+			return reports, nil, context.Cause(ctx)
+		}
+		k.addBuild(ctx, last)
+	}
+	s.observer.Say("writing " + path)
+	k.addRecipe(ctx, last)
+	if err := errors.Join(k.errs...); err != nil {
+		return reports, nil, err
+	}
+	return reports, &k.Manifest, bundle.Write(ctx, path, k.Manifest, s.store)
+}
+
+func (k *bundler) add(name, digest string, err error) {
+	if err != nil {
+		k.errs = append(k.errs, fmt.Errorf("bundling %s: %w", name, err))
+	} else if !slices.ContainsFunc(k.Files, func(f bundle.File) bool { return f.Name == name && f.SHA256 == digest }) {
+		k.Files = append(k.Files, bundle.File{Name: name, SHA256: digest})
+	}
+}
+
+func (k *bundler) addDownload(ctx context.Context, d lock.Download) {
+	file, err := k.sources.Fetch.Get(ctx, fetch.Request{Name: d.Name, URLs: []string{d.URL}, SHA256: d.SHA256})
+	k.add(d.URL, file.SHA256, err)
+}
+
+func (k *bundler) addFile(name, path string) {
+	digest, err := k.store.AddFile(path)
+	k.add(name, digest, err)
+}
+
+func (k *bundler) addRepository(ctx context.Context, r lock.Repository) {
+	dir, _, err := k.sources.Whole(ctx, r.Name, r.URL, r.Commit)
+	digest := ""
+	if err == nil {
+		digest, err = packInto(k.store, os.DirFS(dir), "")
+	}
+	k.add(gitFile+r.URL, digest, err)
+}
+
+func (k *bundler) addBuild(ctx context.Context, b *build) {
+	l := b.lockNow()
+	for _, d := range slices.Concat(l.Downloads, l.Pages) {
+		k.addDownload(ctx, d)
+	}
+	for _, r := range l.Repositories {
+		k.addRepository(ctx, r)
+	}
+	for _, tool := range l.Toolchains {
+		for _, p := range tool.Packages {
+			k.addDownload(ctx, lock.Download{URL: p.URL, SHA256: p.SHA256})
+		}
+	}
+	k.Pages, l.Pages = append(k.Pages, l.Pages...), nil
+	k.Locks = append(k.Locks, l)
+	k.recipe.Python.Version = append(k.recipe.Python.Version, l.Settings["python"])
+}
+
+// addRecipe adds the files that the recipe names, and the recipe with no path, mirror or secret of this site.
+func (k *bundler) addRecipe(ctx context.Context, b *build) {
+	r := *k.Session.Recipe
+	r.Python.Version, r.Python.Path, r.Compiler.Path = k.recipe.Python.Version, "", ""
+	r.Source, r.Dir, r.Mirrors, r.Overrides = recipe.Source{URL: k.Locks[0].Source.URL}, "", nil, slices.Clone(b.portable)
+	r.Network = recipe.Network{PipIndex: *k.pipIndex}
+	r.Bazel = recipe.Bazel{Version: r.Bazel.Version, Targets: r.Bazel.Targets}
+	for _, flag := range k.Session.Recipe.Bazel.Flags {
+		r.Bazel.Flags = append(r.Bazel.Flags, redact.String(flag))
+	}
+	files, err := b.sourceFiles()
+	digest := ""
+	if err == nil {
+		digest, err = packInto(k.store, b.Inputs.Source.Only(files), "")
+	}
+	k.add(sourceFile, digest, err)
+	r.Patches = nil
+	for i, path := range k.Session.Recipe.Patches {
+		r.Patches = append(r.Patches, fmt.Sprintf("%d/%s", i+1, filepath.Base(path)))
+		k.addFile(patchFile+r.Patches[i], path)
+	}
+	for _, o := range r.Overrides {
+		if _, isLocal := fetch.LocalPath(o.URL); o.SHA256 != "" {
+			k.addDownload(ctx, lock.Download{Name: o.Name, URL: o.URL, SHA256: o.SHA256})
+		} else if isLocal {
+			// Bazel clones from a folder by itself, so the relay has not seen this one.
+			k.addRepository(ctx, lock.Repository{URL: o.URL, Commit: string(o.Commit)})
+		}
+	}
+	if r.CUDA != nil {
+		cuda := *r.CUDA
+		if cuda.Path, cuda.CuDNNPath, cuda.NCCLPath = "", "", ""; cuda.CuDNNArchive != "" {
+			k.addFile(cudnnFile, cuda.CuDNNArchive)
+			cuda.CuDNNArchive = cudnnFile
+		}
+		r.CUDA = &cuda
+	}
+	// These two are single files that run anywhere. The machine's other tools cannot travel.
+	if bazel := b.Kit.Bazel; bazel.Request == nil && bazel.Prefix == "" {
+		k.addFile(bazelFile, bazel.Path)
+	}
+	if clients := (inventory{ctx, k.Session}).Find(toolchains.Conda); len(clients) > 0 && filepath.Base(clients[0].Path) == condaFile && clients[0].Prefix == "" {
+		k.addFile(condaFile, clients[0].Path)
+	}
+	k.Manifest.Recipe, err = json.Marshal(r)
+	k.errs = append(k.errs, err)
+}
+
+// Unbundled returns a note of the tools that a bundle's builds took from the machine, which the next one must have too.
+func Unbundled(m *bundle.Manifest) finding.List {
+	hasBazel := slices.ContainsFunc(m.Files, func(f bundle.File) bool { return f.Name == bazelFile })
+	var names []string
+	for _, l := range m.Locks {
+		for _, tool := range l.Toolchains {
+			name := strings.TrimSpace(tool.Kind.Title() + " " + tool.Version)
+			if len(tool.Packages) == 0 && (tool.Kind != toolchains.Bazel || !hasBazel) && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return finding.List{finding.Notef(finding.ToolchainMissing, "the machine that builds from this bundle must have its own %s", strings.Join(names, ", ")).
+		WithFix("To have them in the bundle, create it with [toolchains] managed = true.")}
+}

@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+func contentsCheck(info *wheel.Info, problems finding.List) verify.Check {
+	if i := slices.IndexFunc(problems, func(f finding.Finding) bool { return f.Severity == finding.Error }); i >= 0 {
+		return verify.Check{Name: "contents", Status: verify.Failed, Detail: problems[i].Message}
+	}
+	detail := fmt.Sprintf("%d files as RECORD lists them, and no undeclared library", info.Files)
+	if targets := slices.Concat(info.GPU.SASS, info.GPU.PTX); len(targets) > 0 {
+		detail += "; GPU code for " + strings.Join(targets, " ")
+	}
+	return verify.Check{Name: "contents", Status: verify.Passed, Detail: detail}
+}
+
+// runChecks runs verify in a scratch folder, with pip going through the relay.
+func (s *Session) runChecks(ctx context.Context, o verify.Options) (result verify.Result, traffic lock.Traffic, err error) {
+	if o.Dir, err = s.store.TempDir("verify"); err != nil {
+		return result, traffic, err
+	}
+	defer os.RemoveAll(o.Dir)
+	o.Machine, o.Network, o.Settings, o.RequireGPU, o.Done = s.Machine, s.pipEnv(ctx, o.Python), s.Recipe.Verify, s.RequireGPU, s.observer.Check
+	o.Env = o.Env.With(map[string]string{"TFWHEEL_RECIPE_DIR": s.Recipe.Dir})
+	if slices.Contains(s.Recipe.Allow, string(finding.GPUCodeMissing)) || slices.Contains(s.Recipe.Allow, string(finding.DriverTooOld)) {
+		// The wheel is for other machines.
+		o.Machine.GPUs, o.Env["CUDA_VISIBLE_DEVICES"] = nil, ""
+	}
+	traffic, err = s.throughRelay(func() error {
+		if result, err = verify.Run(ctx, o); err == nil && result.Findings.Failed() {
+			return result.Findings
+		}
+		return err
+	})
+	return result, traffic, err
+}
+
+func (b *build) verify(ctx context.Context) (Status, error) {
+	if !b.plan.MakesWheel() {
+		return Skipped, nil
+	}
+	r := b.Session.Recipe
+	xla, set := r.Features["xla"]
+	o := verify.Options{
+		Wheel: b.wheel, Python: b.Kit.Python, Version: b.Tree.Version, CUDA: r.CUDA != nil, NoXLA: set && !xla,
+		BazelBin: b.bazelBin(), Env: b.slot.Env().With(map[string]string{"TFWHEEL_TREE": b.slot.Tree}), Line: b.log.line,
+	}
+	for _, part := range []toolchains.Tool{b.Kit.CUDA, b.Kit.CuDNN, b.Kit.NCCL} {
+		if root := b.plan.Layout.Toolkits[part.Kind]; root != "" {
+			o.Libraries = append(o.Libraries, filepath.Join(root, "lib64"), filepath.Join(root, "lib"))
+		}
+	}
+	if root := b.plan.Layout.Toolkits[toolchains.CUDA]; root != "" {
+		o.Env["XLA_FLAGS"] = "--xla_gpu_cuda_data_dir=" + root
+	}
+	if b.Inputs.Locked != nil {
+		o.Constraints = b.Inputs.Locked.TestPackages
+	}
+	result, traffic, err := b.runChecks(ctx, o)
+	b.Checks, b.plan.Lock.TestPackages, b.slot.Tested = append(b.Checks, result.Checks...), result.Packages, traffic
+	for _, target := range r.Verify.BazelTests {
+		if ctx.Err() != nil {
+			break
+		}
+		check := verify.Check{Name: "bazel-test " + target, Status: verify.Passed, Detail: "bazel test passes"}
+		if failure := b.runBazel(ctx, b.plan.TestCommand(target), func(string) {}); failure != nil {
+			check.Status, check.Detail = verify.Failed, finding.From(failure)[0].Message
+			err = errors.Join(err, finding.Errorf(finding.CheckFailed, "the check %q failed: %s", check.Name, check.Detail).WithFix("Its output is in %s.", b.Log))
+		}
+		b.note(check)
+	}
+	return Ran, errors.Join(err, b.holdToLock())
+}
+
+// Verification is the outcome of testing one wheel.
+type Verification struct {
+	Wheel string `json:"wheel"`
+	verify.Result
+}
+
+var pythonTag = regexp.MustCompile(`^(?:cp|py)(\d)(\d*)-`)
+
+// Verify installs and tests a wheel from anywhere. Its error holds the findings of the checks that failed.
+func (s *Session) Verify(ctx context.Context, path string, bench bool) (Verification, error) {
+	v := Verification{Wheel: path, Result: verify.Result{Checks: []verify.Check{}}}
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return v, err
+	}
+	info, err := wheel.Inspect(absolute)
+	if err != nil {
+		v.Checks = append(v.Checks, verify.Check{Name: "contents", Status: verify.Failed, Detail: err.Error()})
+		return v, err
+	}
+	problems := info.Audit(nil).Allow(s.Recipe.Allow)
+	v.Checks = append(v.Checks, contentsCheck(info, problems))
+	s.observer.Check(v.Checks[0])
+	if problems.Failed() {
+		problems.Add(finding.Errorf(finding.CheckFailed, `the check "contents" failed: %s`, v.Checks[0].Detail).WithFix("Build or download the wheel again."))
+	}
+	if misfit := info.Fit(wheel.Machine{OS: s.Machine.OS, Arch: s.Machine.Arch, Glibc: s.Machine.Glibc}).Allow(s.Recipe.Allow); misfit.Failed() {
+		v.Checks = append(v.Checks, verify.Check{Name: "install", Status: verify.Failed, Detail: "the wheel is for another kind of machine"})
+		return v, append(problems, misfit...)
+	}
+	if err := s.startRelay(ctx); err != nil {
+		return v, err
+	}
+	python, err := s.pythonFor(ctx, info)
+	if err != nil {
+		return v, err
+	}
+	s.relay.Expect(nil, nil)
+	result, _, err := s.runChecks(ctx, verify.Options{Wheel: info, Python: python, CUDA: s.Recipe.CUDA != nil, Bench: bench, Line: func(string) {}})
+	result.Checks = append(v.Checks, result.Checks...)
+	v.Result = result
+	if problems.Add(finding.From(err)...); len(problems) > 0 {
+		return v, problems
+	}
+	return v, nil
+}
+
+// pythonFor returns the recipe's Python, or else one that the wheel's tags name.
+func (s *Session) pythonFor(ctx context.Context, info *wheel.Info) (toolchains.Tool, error) {
+	if path := s.Recipe.Python.Path; path != "" {
+		return toolchains.At(ctx, toolchains.Python, path)
+	}
+	var tagged []string
+	for _, tag := range info.Tags {
+		if match := pythonTag.FindStringSubmatch(tag); match != nil {
+			tagged = append(tagged, strings.TrimSuffix(match[1]+"."+match[2], "."))
+		}
+	}
+	wanted := cmp.Or(slices.MaxFunc(append(tagged, ""), version.Compare), "3")
+	for _, named := range s.Recipe.Python.Version {
+		if version.In(named, wanted) || len(s.Recipe.Python.Version) == 1 {
+			wanted = named
+		}
+	}
+	return s.python(ctx, "the wheel", func(v string) bool { return version.In(v, wanted) }, cmp.Or(map[string]string{"2": "2.7", "3": "3.12"}[wanted], wanted))
+}

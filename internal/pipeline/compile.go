@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/bazel"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/relay"
+	"github.com/tfwheel/tfwheel/workspace"
+)
+
+// nothingRan matches the summary of a Bazel that had only its own bookkeeping to do.
+var nothingRan = regexp.MustCompile(`^INFO: (0 processes\.|\d+ process(es)?: (\d+ action cache hit, )?\d+ internal\.)`)
+
+// bazel builds the targets. When a compiler is killed for memory, it goes on with half the jobs.
+func (b *build) bazel(ctx context.Context) (Status, error) {
+	for jobs := b.plan.Bazel.Jobs; ; jobs /= 2 {
+		ran := true
+		err := b.runBazel(ctx, b.plan.BuildCommand(jobs), func(line string) { ran = ran && !nothingRan.MatchString(line) })
+		if err == nil && !b.plan.MakesWheel() {
+			b.Outputs = filepath.Join(b.slot.Tree, "bazel-bin")
+		}
+		if err == nil {
+			return ranIf(ran), b.holdToLock()
+		}
+		if jobs == 1 || ctx.Err() != nil || !finding.From(err).Has(finding.OutOfMemory) {
+			return Failed, err
+		}
+		healed := finding.Warnf(finding.OutOfMemory, "the build ran out of memory with %d jobs, and went on with %d", jobs, jobs/2).
+			WithFix("Set [bazel] jobs = %d to start that way.", jobs/2)
+		b.Findings.Add(healed)
+		b.observer.Say(healed.Message)
+	}
+}
+
+func (b *build) runBazel(ctx context.Context, args []string, each func(string)) error {
+	if err := b.relay.WriteTrustStore(b.slot.In(plan.TrustStore)); err != nil {
+		return err
+	}
+	mark := b.log.mark()
+	b.log.line("$ " + strings.Join(args, " "))
+	cmd := proc.Cmd{Args: args, Dir: b.slot.Tree, Env: b.plan.BazelEnv().With(b.pipEnv(ctx, b.Kit.Python)), Line: func(line string) {
+		b.log.line(line)
+		each(line)
+	}}
+	b.relay.Take()
+	err := bazel.Run(ctx, cmd, b.observer.Progress)
+	traffic, failures := b.relay.Take()
+	b.slot.Fetched = b.current(b.slot.Fetched).Plus(traffic)
+	if saveErr := b.slot.Save(); err == nil || ctx.Err() != nil {
+		return errors.Join(err, saveErr)
+	}
+	causes := b.log.explain(mark, finding.BuildFailed, err)
+	if causes.Has(finding.ChecksumMismatch) {
+		// Bazel knew a digest that we did not, so what we kept on trust must be fetched anew.
+		for _, download := range traffic.Downloads {
+			b.store.Forget(download.URL)
+		}
+	}
+	// To Bazel every failed download is a 404 from the relay, which knows the true cause.
+	if causes.Has(finding.DownloadFailed) || causes.Has(finding.BuildFailed) {
+		if known := finding.From(errors.Join(b.stillMissing(failures, traffic)...)); len(known) > 0 {
+			causes = append(known, slices.DeleteFunc(causes, func(f finding.Finding) bool { return f.ID == finding.DownloadFailed })...)
+		}
+	}
+	return causes
+}
+
+// stillMissing leaves out the failures of addresses for which another one gave the same file.
+func (b *build) stillMissing(failures []error, traffic lock.Traffic) []error {
+	return slices.DeleteFunc(worthTelling(failures), func(failure error) bool {
+		return slices.ContainsFunc(traffic.Downloads, func(d lock.Download) bool {
+			_, address, _ := strings.Cut(d.URL, "://")
+			return strings.Contains(failure.Error(), "/"+address)
+		})
+	})
+}
+
+// current drops from a slot's record the downloads that the tree declared once and no longer does.
+func (b *build) current(fetched lock.Traffic) lock.Traffic {
+	declares := func(name, address string) bool {
+		return name == "" || slices.ContainsFunc(b.plan.Dependencies, func(d workspace.Dependency) bool { return d.Name == name && relay.Address(d) == address })
+	}
+	fetched.Downloads = slices.DeleteFunc(fetched.Downloads, func(d lock.Download) bool { return !declares(d.Name, d.URL) })
+	fetched.Repositories = slices.DeleteFunc(fetched.Repositories, func(r lock.Repository) bool { return !declares(r.Name, r.URL) })
+	return fetched
+}
+
+// bazelBin returns where the tree's bazel-bin link leads.
+func (b *build) bazelBin() string {
+	target, _ := os.Readlink(filepath.Join(b.slot.Tree, "bazel-bin"))
+	return target
+}

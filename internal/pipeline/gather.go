@@ -1,0 +1,153 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/tfwheel/tfwheel/internal/archive"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/host"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/tree"
+	"github.com/tfwheel/tfwheel/patches"
+	"github.com/tfwheel/tfwheel/toolchains"
+	"github.com/tfwheel/tfwheel/workspace"
+)
+
+// gathered is what the plans of a recipe share.
+type gathered struct {
+	plan.Inputs
+	// problems leave a plan possible, and a build not.
+	problems finding.List
+	// portable are the overrides in the form that a bundle stores.
+	portable []recipe.Override
+}
+
+func (s *Session) openSource(ctx context.Context, locked *lock.Lock) (*source.Snapshot, error) {
+	if s.bundled != nil {
+		return s.bundled.source, nil
+	}
+	ref := string(s.Recipe.Source.Ref)
+	// A folder that is read as it is stays so, and the lock's digest judges it.
+	if locked != nil && locked.Source.Commit != "" && (ref != "" || locked.Source.URL != "") {
+		ref = locked.Source.Commit
+	}
+	return s.sources.Open(ctx, s.Recipe.Source.URL, ref)
+}
+
+// gather gets the source and the other inputs that the recipe names, and reads the tree.
+func (s *Session) gather(ctx context.Context, locked *lock.Lock) (*gathered, error) {
+	snapshot, err := s.openSource(ctx, locked)
+	if err != nil {
+		return nil, err
+	}
+	g := &gathered{}
+	overlay := patches.NewOverlay(snapshot.FS)
+	for _, path := range s.Recipe.Patches {
+		text, err := recipe.ReadText(path)
+		if err != nil {
+			g.problems.Add(finding.Errorf(finding.PatchFailed, "cannot read a patch: %v", err).WithFix("Mend its path, which is relative to the recipe's folder."))
+			continue
+		}
+		edits, err := patches.Unified(overlay, filepath.Base(path), text)
+		g.problems.Add(finding.From(err)...)
+		overlay.Apply(edits...)
+	}
+	r := *s.Recipe
+	g.Inputs = plan.Inputs{
+		Wish:  plan.Wish{Recipe: &r, Machine: s.Machine, Locked: locked},
+		Store: s.store, Source: snapshot, Patched: overlay.Edits(), ClosedDevices: host.ClosedDevices(),
+		Disk: host.DiskOf(s.outputRoot()),
+	}
+	if g.Tree, err = tree.Read(overlay); err != nil {
+		return nil, err
+	}
+	if g.Workspace, err = workspace.Read(overlay); err != nil {
+		return nil, err
+	}
+	for _, o := range r.Overrides {
+		override, portable, err := s.resolveOverride(ctx, g.Workspace, o)
+		if g.problems.Add(finding.From(err)...); err == nil {
+			g.Overrides, g.portable = append(g.Overrides, override), append(g.portable, portable)
+		}
+	}
+	if r.CUDA != nil && r.CUDA.CuDNNArchive != "" {
+		cuda := *r.CUDA
+		dir, _, err := s.sources.Unpack(ctx, cuda.CuDNNArchive, "")
+		if err == nil {
+			cuda.CuDNNPath = archive.Top(dir)
+		} else {
+			g.problems.Add(finding.Errorf(finding.CuDNNMismatch, "cannot read cuDNN's archive: %v", err).
+				WithFix("Download it from NVIDIA's cuDNN Archive, and mend [cuda] cudnn_archive, which is relative to the recipe's folder."))
+		}
+		r.CUDA = &cuda
+	}
+	return g, context.Cause(ctx)
+}
+
+func (s *Session) outputRoot() string {
+	if root := s.Recipe.Bazel.OutputRoot; root != "" {
+		return root
+	}
+	return s.store.Path()
+}
+
+// inventory is the machine's tools as a plan asks for them.
+type inventory struct {
+	ctx context.Context
+	*Session
+}
+
+func (i inventory) Find(kind toolchains.Kind) []toolchains.Tool {
+	if kind == toolchains.Conda && i.bundled != nil && i.bundled.conda != "" {
+		return []toolchains.Tool{{Kind: kind, Path: i.bundled.conda}}
+	}
+	return i.finder.Find(i.ctx, kind)
+}
+
+func (i inventory) At(kind toolchains.Kind, path string) (toolchains.Tool, error) {
+	return toolchains.At(i.ctx, kind, path)
+}
+
+// decide makes the plan for one Python, from the tools that are installed now.
+func (s *Session) decide(ctx context.Context, g *gathered) *plan.Plan {
+	g.Kit = plan.Choose(g.Wish, inventory{ctx, s})
+	p := plan.Make(g.Inputs)
+	p.Findings = append(g.problems.Allow(s.Recipe.Allow), p.Findings...)
+	return p
+}
+
+// Plans returns a plan for each of the recipe's Pythons. It gets the source, and installs and builds nothing.
+func (s *Session) Plans(ctx context.Context) ([]*plan.Plan, error) {
+	var plans []*plan.Plan
+	for _, python := range s.pythons() {
+		g, err := s.gatherFor(ctx, python)
+		if err != nil {
+			return plans, err
+		}
+		p := s.decide(ctx, g)
+		// These are only links and scripts, and with them the plan's answers can be tried by hand.
+		if err := s.arrange(ctx, p); err != nil {
+			return plans, fmt.Errorf("laying out the toolchains: %w", err)
+		}
+		plans = append(plans, p)
+	}
+	return plans, nil
+}
+
+func (s *Session) gatherFor(ctx context.Context, python string) (*gathered, error) {
+	locked, err := s.findLock(python)
+	if err != nil {
+		return nil, err
+	}
+	g, err := s.gather(ctx, locked)
+	if err != nil {
+		return nil, err
+	}
+	g.Python = python
+	return g, nil
+}

@@ -1,0 +1,62 @@
+package pipeline
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/explain"
+	"github.com/tfwheel/tfwheel/internal/finding"
+)
+
+// buildLog keeps every line of a build. Those from before it has a file wait in memory.
+type buildLog struct {
+	file  *os.File
+	early strings.Builder
+	at    position
+}
+
+type position struct {
+	offset int64
+	line   int
+}
+
+func (l *buildLog) open(path string) (err error) {
+	if l.file, err = os.Create(path); err == nil {
+		_, err = l.file.WriteString(l.early.String())
+	}
+	return err
+}
+
+func (l *buildLog) line(text string) {
+	l.at.offset, l.at.line = l.at.offset+int64(len(text))+1, l.at.line+1
+	if l.file == nil {
+		l.early.WriteString(text + "\n")
+		return
+	}
+	// A full disk fails the build in its own right.
+	_, _ = l.file.WriteString(text + "\n")
+}
+
+func (l *buildLog) mark() position { return l.at }
+
+func (l *buildLog) close() {
+	if l.file != nil {
+		_ = l.file.Close()
+	}
+}
+
+// explain returns the causes of a failure, from what was logged since mark. Where no rule knows one, it has the id fallback.
+func (l *buildLog) explain(mark position, fallback finding.ID, failure error) finding.List {
+	causes, _ := explain.Log(io.NewSectionReader(l.file, mark.offset, l.at.offset-mark.offset))
+	for i := range causes {
+		causes[i].Line += mark.line
+		if causes[i].ID == finding.Unknown {
+			causes[i].ID = fallback
+		}
+	}
+	if !causes.Failed() {
+		causes.Add(finding.Errorf(fallback, "%v", failure).WithFix("The whole log is %s.", l.file.Name()))
+	}
+	return causes
+}

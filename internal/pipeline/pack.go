@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/tree"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/patches"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// packed returns the slot's finished wheel, or "".
+func (b *build) packed() string { return newestWheel(b.slot.In("wheel")) }
+
+func newestWheel(dir string) (path string) {
+	entries, _ := os.ReadDir(dir)
+	var newest time.Time
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasSuffix(entry.Name(), ".whl") && !info.ModTime().Before(newest) {
+			path, newest = filepath.Join(dir, entry.Name()), info.ModTime()
+		}
+	}
+	return path
+}
+
+// pack makes the wheel, unless Bazel's outputs and all else that goes into it are as they were.
+func (b *build) pack(ctx context.Context) (Status, error) {
+	if !b.plan.MakesWheel() {
+		return Skipped, nil
+	}
+	outputs := filepath.Join(b.bazelBin(), tree.PipPackage, "wheel_house")
+	script := b.plan.PackageCommand()
+	if script != nil {
+		outputs = filepath.Join(b.bazelBin(), tree.PipPackage, "build_pip_package.runfiles")
+		if err := b.repairRunfiles(outputs, script[0]); err != nil {
+			return Failed, err
+		}
+	}
+	digests, err := digestFiles(outputs)
+	if err != nil {
+		return Failed, err
+	}
+	settings, python := b.Session.Recipe.Wheel, b.Kit.Python
+	options := wheel.RepackOptions{Name: settings.Name, Python: "cp" + strings.ReplaceAll(version.Cut(python.Version, 2), ".", ""), ABI: python.ABI, Time: b.wheelTime()}
+	key := store.Key(digests, b.plan.Lock.Source.SHA256, b.plan.Lock.Edits, b.plan.Layout.Python, settings, options)
+	if b.slot.Packaged == key && b.packed() != "" {
+		return Cached, nil
+	}
+	b.slot.Packaged = ""
+	if err := errors.Join(b.slot.Save(), os.RemoveAll(b.slot.In("wheel")), os.RemoveAll(b.slot.In(plan.RawWheels)), os.Mkdir(b.slot.In("wheel"), 0o755)); err != nil {
+		return Failed, err
+	}
+	defer os.RemoveAll(b.slot.In(plan.RawWheels))
+	if script != nil {
+		outputs = b.slot.In(plan.RawWheels)
+		if err := b.packageWith(ctx, proc.Cmd{Args: script, Dir: b.slot.Tree, Env: b.plan.Env.With(proc.Env{"PYTHON_BIN_PATH": b.plan.Layout.Python})}); err != nil {
+			return Failed, err
+		}
+	}
+	raw := newestWheel(outputs)
+	if raw == "" {
+		return Failed, finding.Errorf(finding.PackageFailed, "the packaging left no wheel in %s", outputs).WithFix("The whole log is %s.", b.Log)
+	}
+	if settings.Manylinux != "" {
+		if raw, err = b.manylinux(ctx, raw, options); err != nil {
+			return Failed, err
+		}
+	}
+	if parts := strings.Split(filepath.Base(raw), "-"); settings.VersionSuffix != "" && len(parts) > 1 {
+		release, _, _ := strings.Cut(parts[1], "+")
+		options.Version = release + settings.VersionSuffix
+	}
+	if _, err := wheel.Repack(raw, b.slot.In("wheel"), options); err != nil {
+		return Failed, err
+	}
+	b.slot.Packaged = key
+	return Ran, b.slot.Save()
+}
+
+func (b *build) packageWith(ctx context.Context, cmd proc.Cmd) error {
+	mark := b.log.mark()
+	cmd.Line = b.log.line
+	if err := cmd.Run(ctx); err != nil {
+		return b.log.explain(mark, finding.PackageFailed, err)
+	}
+	return nil
+}
+
+func (b *build) repairRunfiles(dir, script string) error {
+	text, err := os.ReadFile(script)
+	if err != nil {
+		return err
+	}
+	made, err := patches.RepairRunfiles(dir, b.Workspace.Name, text)
+	if len(made) > 0 {
+		b.Findings.Add(finding.Notef(finding.RunfilesLayout, "Bazel put the runfiles one folder below where the packaging script looks; %s made beside it", strings.Join(made, ", ")).WithFix("Nothing to do."))
+	}
+	return err
+}
+
+// digestFiles returns each file's digest by its path below dir, following links to files.
+func digestFiles(dir string) (map[string]string, error) {
+	digests := map[string]string{}
+	return digests, fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, err error) error {
+		if info, statErr := os.Stat(filepath.Join(dir, path)); err == nil && statErr == nil && info.Mode().IsRegular() {
+			digests[path], err = store.FileDigest(filepath.Join(dir, path))
+		}
+		return err
+	})
+}
+
+// wheelTime dates the wheel's files: SOURCE_DATE_EPOCH, or else the commit's time.
+func (b *build) wheelTime() time.Time {
+	seconds, err := strconv.ParseInt(os.Getenv("SOURCE_DATE_EPOCH"), 10, 64)
+	if err != nil {
+		seconds = b.plan.Lock.Source.Time
+	}
+	return time.Unix(seconds, 0).UTC()
+}
+
+// gpuLibraries stay outside a repaired wheel, as they do outside TensorFlow's own.
+var gpuLibraries = []string{"libcu*", "libnv*", "libnccl*"}
+
+// manylinux has auditwheel bring in the libraries that the policy does not allow outside, and tag the wheel.
+func (b *build) manylinux(ctx context.Context, raw string, options wheel.RepackOptions) (string, error) {
+	// auditwheel refuses a wheel that claims to be pure.
+	tagged, err := wheel.Repack(raw, b.slot.In("tmp"), options)
+	if err != nil {
+		return "", err
+	}
+	python, err := b.python(ctx, "auditwheel", func(v string) bool { return version.AtLeast(v, "3.10") }, "3.12")
+	if err != nil {
+		return "", err
+	}
+	b.relay.Expect(b.plan.Dependencies, b.Inputs.Locked)
+	env := pyenv.Env{Dir: b.store.Path("envs", store.Key(python.Path, python.Version, auditwheel)), Base: python, Vars: b.plan.Env}
+	record, _, err := b.pythonEnv(ctx, env.Dir, python, nil, []string{auditwheel})
+	if err != nil {
+		return "", err
+	}
+	b.slot.Fetched = b.slot.Fetched.Plus(record.Traffic)
+	repaired := b.slot.In("tmp", "repaired")
+	args := []string{env.Python(), "-m", "auditwheel", "repair", "--wheel-dir", repaired, tagged}
+	if policy := b.Session.Recipe.Wheel.Manylinux; policy != "auto" {
+		args = append(args, "--only-plat", "--plat", policy+"_"+map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[b.Session.Machine.Arch])
+	}
+	for _, pattern := range gpuLibraries {
+		args = append(args, "--exclude", pattern)
+	}
+	if err := b.packageWith(ctx, env.Command(args...)); err != nil {
+		return "", err
+	}
+	return newestWheel(repaired), nil
+}
+
+// auditwheel chooses a policy by itself from this release on.
+const auditwheel = "auditwheel>=6.4,<7"
+
+// python returns a Python for a purpose other than the build's own, installing the fallback version if none fits.
+func (s *Session) python(ctx context.Context, purpose string, fits func(version string) bool, fallback string) (toolchains.Tool, error) {
+	found := (inventory{ctx, s}).Find(toolchains.Python)
+	if i := slices.IndexFunc(found, func(t toolchains.Tool) bool {
+		return fits(t.Version) && (slices.Contains(t.Modules, "ensurepip") || version.In(t.Version, "2") && slices.Contains(t.Modules, "pip"))
+	}); i >= 0 {
+		return found[i], nil
+	}
+	s.observer.Say(purpose + " needs Python " + fallback)
+	return s.install(ctx, toolchains.Request{Kind: toolchains.Python, Version: fallback}, nil, nil)
+}

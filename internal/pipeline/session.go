@@ -1,0 +1,140 @@
+// Package pipeline runs a plan's steps: edit, configure, bazel, package, inspect and verify.
+//
+// A [Session] is one command's recipe, cache and network. It gathers what a plan is made from,
+// installs the tools that are missing, and builds.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/tfwheel/tfwheel/internal/bazel"
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/host"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/relay"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// Observer hears of the work as it goes on.
+type Observer interface {
+	Say(text string)
+	Step(Step)
+	Check(verify.Check)
+	Progress(bazel.Progress)
+}
+
+// Options are the choices that belong to one run and not to its recipe.
+type Options struct {
+	// Out is the folder for wheels, reports and locks.
+	Out        string
+	Offline    bool
+	RequireGPU bool
+	// Locked holds the build to LockFile, or else to the lock that it finds.
+	Locked   bool
+	LockFile string
+}
+
+// Session is one command's work. [Session.Close] ends it.
+type Session struct {
+	Recipe *recipe.Recipe
+	Options
+	Machine host.Machine
+
+	store    *store.Store
+	observer Observer
+	sources  source.Cache
+	finder   *toolchains.Finder
+	relay    *relay.Relay
+	// pipIndex is nil until it is first needed.
+	pipIndex *string
+	// bundled is what a bundle brought in the place of a lock, a source and a conda client.
+	bundled *bundled
+}
+
+// Open starts a session.
+func Open(ctx context.Context, s *store.Store, r *recipe.Recipe, o Options, observer Observer) *Session {
+	site := r.Site()
+	site.Offline = o.Offline
+	session := &Session{
+		Recipe: r, Options: o, Machine: host.Measure(ctx), store: s, observer: observer,
+		sources: source.Cache{Store: s, Fetch: fetch.New(s, site), Say: observer.Say},
+		finder:  &toolchains.Finder{Dir: s.Path("tools"), InstalledOnly: r.Toolchains.Managed},
+	}
+	session.sources.Fetch.Remake = session.sources.Remake
+	return session
+}
+
+// Close ends what the session has running.
+func (s *Session) Close() {
+	if s.relay != nil {
+		s.relay.Close()
+	}
+}
+
+func (s *Session) startRelay(ctx context.Context) (err error) {
+	if s.relay == nil {
+		if _, err := s.sources.Fetch.Authorities(); err != nil {
+			return err
+		}
+		s.relay, err = relay.Start(ctx, s.sources)
+	}
+	return err
+}
+
+// pipEnv returns the variables that send pip to the site's index through the relay, which keeps the credentials.
+func (s *Session) pipEnv(ctx context.Context, python toolchains.Tool) proc.Env {
+	if s.pipIndex == nil {
+		index := s.Recipe.Network.PipIndex
+		if index == "" && s.bundled == nil {
+			index = pyenv.UserIndex(ctx, python.Path)
+		}
+		s.sources.Fetch.Logins = append(s.sources.Fetch.Logins, index)
+		s.pipIndex = new(redact.URL(index))
+	}
+	if *s.pipIndex == "" {
+		return s.relay.Env()
+	}
+	// rules_python has pip ignore its environment unless told otherwise.
+	return s.relay.Env().With(proc.Env{"PIP_INDEX_URL": *s.pipIndex, "RULES_PYTHON_PIP_ISOLATED": "0"})
+}
+
+// throughRelay runs work, and returns what it fetched. If it fails, the downloads that failed come first in the error.
+func (s *Session) throughRelay(work func() error) (lock.Traffic, error) {
+	s.relay.Take()
+	err := work()
+	traffic, failures := s.relay.Take()
+	if err == nil {
+		return traffic, nil
+	}
+	return traffic, errors.Join(append(worthTelling(failures), err)...)
+}
+
+// worthTelling leaves out what programs ask for in passing: an index that is absent, in one of several forms.
+func worthTelling(failures []error) []error {
+	var told []error
+	for _, failure := range failures {
+		if download, ok := errors.AsType[*fetch.Error](failure); !ok || download.Offline || !download.Absent() || !relay.IsIndex(download.URL) {
+			told = append(told, failure)
+		}
+	}
+	return told
+}
+
+// pythons returns the versions to build for, where "" is any that the tree supports.
+func (s *Session) pythons() []string {
+	if len(s.Recipe.Python.Version) == 0 {
+		return []string{""}
+	}
+	return s.Recipe.Python.Version
+}
+
+func (s *Session) out() string { return cmp.Or(s.Out, "dist") }

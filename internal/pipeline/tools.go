@@ -1,0 +1,135 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// install installs a tool, from the lock's own packages if there is one.
+func (s *Session) install(ctx context.Context, r toolchains.Request, locked *lock.Lock, line func(string)) (tool toolchains.Tool, err error) {
+	s.observer.Say("installing " + r.String())
+	installer := toolchains.Installer{
+		Dir: s.finder.Dir, Channel: redact.URL(s.Recipe.Network.CondaChannel), Env: s.relay.Env(), Line: line,
+		Download: func(ctx context.Context, url, sha256 string) (string, error) {
+			file, err := s.sources.Fetch.Get(ctx, fetch.Request{URLs: []string{url}, SHA256: sha256})
+			return file.Path, err
+		},
+	}
+	if clients := (inventory{ctx, s}).Find(toolchains.Conda); len(clients) > 0 {
+		installer.Conda = clients[0].Path
+	}
+	var packages []toolchains.Package
+	if locked != nil {
+		pinned, _ := locked.Tool(r.Kind)
+		packages = pinned.Packages
+	}
+	s.relay.Expect(nil, nil)
+	_, err = s.throughRelay(func() error {
+		tool, err = installer.Install(ctx, r, packages...)
+		return err
+	})
+	return tool, err
+}
+
+// installMissing installs what the plan lacks, and returns the plan as it then is. It decides anew
+// after each tool, since an installed CUDA speaks for itself on which compiler it takes.
+func (b *build) installMissing(ctx context.Context) (installed bool, err error) {
+	var tried []toolchains.Request
+	for !b.plan.Findings.Failed() && len(b.plan.Kit().Missing) > 0 {
+		r := b.plan.Kit().Missing[0]
+		if slices.Contains(tried, r) {
+			return true, finding.Errorf(finding.ToolchainMissing, "what conda-forge installs as %s does not fit the recipe", r).WithFix("Install it yourself, and give its path in the recipe.")
+		}
+		tried = append(tried, r)
+		_, err := b.install(ctx, r, b.Inputs.Locked, b.log.line)
+		if err != nil && ctx.Err() == nil && b.Tree.CUDA.Hermetic && (r.Kind == toolchains.CUDA || r.Kind == toolchains.CuDNN) {
+			b.Unavailable = append(b.Unavailable, r.Kind)
+			b.problems.Add(finding.Warnf(finding.ToolchainMissing, "%s could not be installed, so Bazel downloads it", r).WithFix("To go there at once, set [cuda] hermetic = true."))
+		} else if err != nil {
+			return true, err
+		}
+		b.plan = b.decide(ctx, b.gathered)
+	}
+	return len(tried) > 0, nil
+}
+
+// arrange makes the links and scripts of a plan's layout, for the tools that are installed.
+func (s *Session) arrange(ctx context.Context, p *plan.Plan) error {
+	layout, kit := p.Layout, p.Kit()
+	var errs []error
+	for _, part := range []toolchains.Tool{kit.CUDA, kit.CuDNN, kit.NCCL} {
+		if dir := layout.Toolkits[part.Kind]; part.Libraries != "" && dir != part.Path {
+			errs = append(errs, store.Once(ctx, dir, func() error { return toolchains.Toolkit(dir, part) }))
+		}
+	}
+	if layout.Wrappers != "" {
+		errs = append(errs, store.Once(ctx, layout.Wrappers, func() error {
+			_, err := toolchains.Wrap(layout.Wrappers, kit.Compiler, layout.Headers...)
+			return err
+		}))
+	}
+	if len(kit.Missing) > 0 || kit.Python.Path == "" {
+		return errors.Join(errs...)
+	}
+	return errors.Join(append(errs, store.Once(ctx, layout.Bin, func() error {
+		// A link to a virtual environment's Python would not find the environment.
+		script := []byte("#!/bin/sh\nexec " + shellquote.Join(layout.Python) + " \"$@\"\n")
+		err := errors.Join(store.WriteFile(filepath.Join(layout.Bin, "python"), script, 0o755),
+			store.WriteFile(filepath.Join(layout.Bin, "python"+version.Cut(kit.Python.Version, 1)), script, 0o755))
+		for _, program := range kit.Programs {
+			if program.Path != "" {
+				err = errors.Join(err, os.Symlink(program.Path, filepath.Join(layout.Bin, string(program.Kind))))
+			}
+		}
+		return err
+	}))...)
+}
+
+// envRecord is what went into one of the cache's virtual environments.
+type envRecord struct {
+	Packages []string     `json:"packages"`
+	Traffic  lock.Traffic `json:"traffic"`
+}
+
+// pythonEnv makes a virtual environment in the cache, once.
+func (b *build) pythonEnv(ctx context.Context, dir string, python toolchains.Tool, pins, packages []string) (record envRecord, made bool, err error) {
+	path := filepath.Join(dir, "tfwheel.json")
+	err = store.Once(ctx, dir, func() error {
+		made = true
+		b.observer.Say("installing Python packages: " + shellquote.Join(packages...))
+		env := pyenv.Env{Dir: dir, Base: python, Vars: proc.BaseEnv().With(b.slot.Env()).With(b.pipEnv(ctx, python)), Line: b.log.line}
+		record.Traffic, err = b.throughRelay(func() error {
+			if err := env.Create(ctx); err != nil {
+				return err
+			}
+			return env.Install(ctx, pins, packages...)
+		})
+		if err != nil {
+			return err
+		}
+		if record.Packages, err = env.Packages(ctx); err != nil {
+			return err
+		}
+		return store.WriteJSON(path, record)
+	})
+	if err == nil {
+		err = store.ReadJSON(path, &record)
+	}
+	return record, made, err
+}
