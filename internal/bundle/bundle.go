@@ -28,7 +28,7 @@ const (
 
 	blockSize   = 512
 	trailerSize = 2 * blockSize
-	bufferSize  = 1 << 20
+	bufferSize  = 128 << 10
 	// maxManifest is some hundred times the manifest of a real build.
 	maxManifest = 32 << 20
 )

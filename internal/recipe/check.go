@@ -26,6 +26,8 @@ var (
 	suffixForm  = regexp.MustCompile(`^(\.post\d+)?(\.dev\d+)?(\+[a-z0-9]+(\.[a-z0-9]+)*)?$`)
 	labelForm   = regexp.MustCompile(`^-?(@{0,2}[\w.~+-]*//|:|\w)\S*$`)
 	variable    = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	pasted      = regexp.MustCompile(`^-?[–—−‐‑]|^[“”‘’]`)
+	levelForm   = regexp.MustCompile(`^x86-64-v[2-4]$`)
 	manylinux   = regexp.MustCompile(`^(auto|manylinux(1|2010|2014|_\d+_\d+))?$`)
 )
 
@@ -49,7 +51,7 @@ func (c *checker) version(key string, value *Text) {
 
 func (c *checker) oneOf(key string, value *string, choices ...string) {
 	typed := *value
-	*value = strings.ToLower(typed)
+	*value = strings.ToLower(strings.TrimSpace(typed))
 	c.require(typed == "" || slices.Contains(choices, *value), typed, "Use "+strings.Join(choices, " or ")+".", "%s cannot be %q", key, typed)
 }
 
@@ -80,6 +82,7 @@ func (r *Recipe) check() *problem {
 	}
 	for _, text := range oneLine {
 		c.require(!strings.ContainsAny(text, "\r\n\x00"), text, "Write it on one line.", "%q has a line break", text)
+		c.require(!pasted.MatchString(text), text, "Type a plain - or -- and straight quotes.", "%q has a long dash or a curly quote, as text from a web page does", text)
 	}
 	for _, label := range slices.Concat(r.Bazel.Targets, r.Verify.BazelTests, r.Targets) {
 		c.require(labelForm.MatchString(label) && !strings.HasPrefix(label, "--"), label, "Write it as //package:name.", "%q is not a Bazel target", label)
@@ -105,13 +108,18 @@ func (r *Recipe) checkTools(c *checker) {
 			r.Python.Version[i] = strings.TrimSuffix(match[1]+"."+match[2], ".") + match[3]
 		}
 	}
-	c.require(r.Python.Path == "" || len(r.Python.Version) < 2, "path", "Leave out the path, or name one version.", "[python] has one path for several versions")
+	seen := map[string]bool{}
+	r.Python.Version = slices.DeleteFunc(r.Python.Version, func(python string) (again bool) {
+		again, seen[python] = seen[python], true
+		return again
+	})
+	c.require(r.Python.Path == "" || len(r.Python.Version) < 2, r.Python.Path, "Leave out the path, or name one version.", "[python] has one path for several versions")
 	c.version("[bazel] version", &r.Bazel.Version)
 	c.version("[compiler] version", &r.Compiler.Version)
 	c.version("[compiler] glibc", &r.Compiler.Glibc)
 	c.oneOf("[compiler] name", &r.Compiler.Name, "gcc", "clang")
-	r.Compiler.CPU = strings.Replace(strings.ToLower(r.Compiler.CPU), "x86_64", "x86-64", 1)
-	c.require(wordForm.MatchString(r.Compiler.CPU), "cpu", `Write "native", "x86-64-v3", or another value of -march.`, "%q is no CPU level", r.Compiler.CPU)
+	r.Compiler.CPU = strings.NewReplacer("x86_64_", "x86-64-", "x86_64", "x86-64").Replace(strings.ToLower(strings.TrimSpace(r.Compiler.CPU)))
+	c.require(wordForm.MatchString(r.Compiler.CPU) && strings.HasPrefix(r.Compiler.CPU, "x86-64-") == levelForm.MatchString(r.Compiler.CPU), "cpu", `Write "native", "x86-64-v3", or another value of -march.`, "%q is no CPU level", r.Compiler.CPU)
 }
 
 func (r *Recipe) checkCUDA(c *checker) {
@@ -121,13 +129,16 @@ func (r *Recipe) checkCUDA(c *checker) {
 	c.version("[cuda] version", &r.CUDA.Version)
 	c.version("[cuda] cudnn", &r.CUDA.CuDNN)
 	c.oneOf("[cuda] compiler", &r.CUDA.Compiler, "nvcc", "clang")
-	for _, typed := range r.CUDA.Capabilities {
+	for i, typed := range r.CUDA.Capabilities {
+		if before := r.CUDA.Capabilities[max(i-1, 0)]; i > 0 && len(before) == 1 && len(typed) == 1 {
+			c.require(false, "capabilities", fmt.Sprintf("Write %s.%s for one, or %[1]s.0, %[2]s.0 for two.", before, typed), "%s,%s may be one capability or two", before, typed)
+		}
 		if _, err := toolchains.ParseCapability(typed); err != nil {
 			c.require(false, typed, finding.From(err)[0].Fix, "%v", err)
 		}
 	}
 	c.require(r.CUDA.CuDNNPath == "" || r.CUDA.CuDNNArchive == "", "cudnn_archive", "Keep one of them.", "[cuda] has both cudnn_path and cudnn_archive")
-	c.require(r.CUDA.Compiler != "clang" || r.Compiler.Name != "gcc", "compiler", "Keep one of them.", `[cuda] compiler is "clang" and [compiler] name is "gcc"`)
+	c.require(r.CUDA.Compiler != "clang" || r.Compiler.Name != "gcc", "clang", "Keep one of them.", `[cuda] compiler is "clang" and [compiler] name is "gcc"`)
 }
 
 func (r *Recipe) checkRepositories(c *checker) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/version"
 )
 
 // CommandLine is the flags that stand for recipe keys. They beat the file.
@@ -52,6 +53,11 @@ func (r *Recipe) Finish(flags CommandLine) error {
 
 func isPath(value string) bool { return strings.ContainsAny(value, `/\`) }
 
+// differs reports whether a flag asks for another version than the file's, whose path is then of no use.
+func differs(file Text, flag string) bool {
+	return !version.In(flag, string(file)) && !version.In(string(file), flag)
+}
+
 func (r *Recipe) finishCUDA(flags CommandLine, here string) {
 	if flags.CUDA+flags.CuDNN == "" && len(flags.Capabilities) == 0 {
 		return
@@ -60,6 +66,9 @@ func (r *Recipe) finishCUDA(flags CommandLine, here string) {
 	if isPath(flags.CUDA) {
 		r.CUDA.Version, r.CUDA.Path = "", absolute(here, flags.CUDA)
 	} else if flags.CUDA != "" {
+		if differs(r.CUDA.Version, flags.CUDA) {
+			r.CUDA.Path = ""
+		}
 		r.CUDA.Version = Text(flags.CUDA)
 	}
 	if info, err := os.Stat(flags.CuDNN); err == nil && !info.IsDir() {
@@ -67,6 +76,9 @@ func (r *Recipe) finishCUDA(flags CommandLine, here string) {
 	} else if isPath(flags.CuDNN) {
 		r.CUDA.CuDNN, r.CUDA.CuDNNPath, r.CUDA.CuDNNArchive = "", absolute(here, flags.CuDNN), ""
 	} else if flags.CuDNN != "" {
+		if differs(r.CUDA.CuDNN, flags.CuDNN) {
+			r.CUDA.CuDNNPath, r.CUDA.CuDNNArchive = "", ""
+		}
 		r.CUDA.CuDNN = Text(flags.CuDNN)
 	}
 	if len(flags.Capabilities) > 0 {

@@ -14,6 +14,7 @@ var remoteForm = regexp.MustCompile(`^([\w+:]+://|[\w.-]+@[\w.-]+:)`)
 
 // absolute resolves a path against dir, and leaves an address as it is.
 func absolute(dir, path string) string {
+	path = strings.TrimSpace(path)
 	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 		home, _ := os.UserHomeDir()
 		return filepath.Join(home, rest)
@@ -29,7 +30,7 @@ func absolute(dir, path string) string {
 
 // address is absolute, for a place that is joined to others as an address.
 func address(dir, place string) string {
-	if place == "" || remoteForm.MatchString(place) {
+	if place = strings.TrimSpace(place); place == "" || remoteForm.MatchString(place) {
 		return place
 	}
 	return fetch.FileURL(absolute(dir, place))
@@ -52,6 +53,7 @@ func (r *Recipe) resolvePaths() {
 	for i := range r.Mirrors {
 		r.Mirrors[i].URL = address(r.Dir, r.Mirrors[i].URL)
 	}
+	r.Network.PipIndex = address(r.Dir, r.Network.PipIndex)
 	for _, path := range paths {
 		*path = absolute(r.Dir, *path)
 	}

@@ -124,19 +124,13 @@ type Wheel struct {
 
 // Verify is the [verify] table.
 type Verify struct {
-	Commands          []Command `toml:"commands"`
-	Packages          List      `toml:"packages"`
-	BazelTests        Flags     `toml:"bazel_tests"`
-	Seed              int       `toml:"seed"`
-	Threads           int       `toml:"threads"`
-	GPUMemoryFraction Fraction  `toml:"gpu_memory_fraction"`
-	SoftPlacement     bool      `toml:"soft_placement"`
-	LogDevices        bool      `toml:"log_devices"`
-	TimeoutSeconds    int       `toml:"timeout_seconds"`
-}
-
-// Command is a shell command that must succeed, and print Expect if that is set.
-type Command struct {
-	Run    string `toml:"run"`
-	Expect string `toml:"expect"`
+	Commands          Commands `toml:"commands"`
+	Packages          List     `toml:"packages"`
+	BazelTests        Flags    `toml:"bazel_tests"`
+	Seed              int      `toml:"seed"`
+	Threads           int      `toml:"threads"`
+	GPUMemoryFraction Fraction `toml:"gpu_memory_fraction"`
+	SoftPlacement     bool     `toml:"soft_placement"`
+	LogDevices        bool     `toml:"log_devices"`
+	TimeoutSeconds    int      `toml:"timeout_seconds"`
 }

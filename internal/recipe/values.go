@@ -1,8 +1,10 @@
 package recipe
 
 import (
+	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,10 +15,11 @@ import (
 // Text is a value kept as it was typed, with or without quotes, so that 3.10 never becomes 3.1.
 type Text string
 
-// UnmarshalText takes a string, a number or a boolean.
-func (t *Text) UnmarshalText(text []byte) error {
-	*t = Text(strings.TrimSpace(string(text)))
-	return nil
+// UnmarshalTOML takes a string, a number or a boolean.
+func (t *Text) UnmarshalTOML(raw []byte) error {
+	text, err := scalar(raw)
+	*t = Text(text)
+	return err
 }
 
 // List is strings, of which a single one needs no brackets.
@@ -34,11 +37,16 @@ type Flags []string
 // UnmarshalTOML takes one string or a list.
 func (f *Flags) UnmarshalTOML(raw []byte) error {
 	words, isList, err := items(raw)
-	if err == nil && !isList {
-		words, err = shellquote.Split(words[0])
+	if *f = words; err != nil || isList {
+		return err
 	}
-	*f = words
-	return err
+	if *f, err = shellquote.Split(words[0]); err != nil {
+		return badValue(raw, "a quote inside the string is not closed")
+	}
+	if slices.ContainsFunc(*f, func(word string) bool { return strings.HasSuffix(word, ",") }) {
+		return badValue(raw, "the commas inside one string would become part of its words")
+	}
+	return nil
 }
 
 // Versions are versions or capabilities, as a list or in one string.
@@ -69,7 +77,7 @@ func SplitVersions(typed ...string) Versions {
 func items(raw []byte) (values []string, isList bool, err error) {
 	var document struct{ Value any }
 	if err := toml.Unmarshal(append([]byte("value = "), raw...), &document); err != nil {
-		return nil, false, &valueError{string(raw), "a value or a list is wanted here, not a table"}
+		return nil, false, badValue(raw, "a value or a list is wanted here, not a table")
 	}
 	list, isList := document.Value.([]any)
 	if !isList {
@@ -80,10 +88,24 @@ func items(raw []byte) (values []string, isList bool, err error) {
 		case string, int64:
 			values = append(values, fmt.Sprint(item))
 		default:
-			return nil, false, &valueError{string(raw), "only text and numbers can be listed here"}
+			return nil, false, badValue(raw, "only text and numbers can be listed here")
 		}
 	}
 	return values, isList, nil
+}
+
+// scalar returns a string's text, or a number or a boolean as it was typed.
+func scalar(raw []byte) (string, error) {
+	var document struct{ Value any }
+	// A commit of digits alone is too long for a TOML number, and is text all the same.
+	_ = toml.Unmarshal(append([]byte("value = "), raw...), &document)
+	if text, isString := document.Value.(string); isString {
+		return strings.TrimSpace(text), nil
+	}
+	if bytes.ContainsAny(raw, "[{=") || len(raw) == 0 {
+		return "", badValue(raw, "one value is wanted here, not a list or a table")
+	}
+	return string(raw), nil
 }
 
 // valueError is a value that cannot be read. Its text leads to its line.
@@ -91,21 +113,26 @@ type valueError struct{ text, problem string }
 
 func (e *valueError) Error() string { return e.problem }
 
+func badValue(raw []byte, format string, args ...any) error {
+	return &valueError{string(raw), fmt.Sprintf(format, args...)}
+}
+
 // Megabytes is an amount of memory: a number of megabytes, or a number with a unit.
 type Megabytes int
 
-var amountForm = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?) *(?:([MGT])i?B?)?$`)
+var amountForm = regexp.MustCompile(`(?i)^(\d{1,9}(?:\.\d+)?) *(?:([MGT])i?B?)?$`)
 
-// UnmarshalText takes 4096, "4G" or "4 GiB".
-func (m *Megabytes) UnmarshalText(text []byte) error {
-	match := amountForm.FindStringSubmatch(strings.TrimSpace(string(text)))
+// UnmarshalTOML takes 4096, "4G" or "4 GiB".
+func (m *Megabytes) UnmarshalTOML(raw []byte) error {
+	text, _ := scalar(raw)
+	match := amountForm.FindStringSubmatch(text)
 	if match == nil {
-		return fmt.Errorf(`%q is not an amount of memory such as "16G"`, text)
+		return badValue(raw, `%q is not an amount of memory such as "16G"`, text)
 	}
 	amount, _ := strconv.ParseFloat(match[1], 64)
 	*m = Megabytes(amount * map[string]float64{"": 1, "M": 1, "G": 1 << 10, "T": 1 << 20}[strings.ToUpper(match[2])])
 	if *m < 256 {
-		return fmt.Errorf(`%s is less than 256 MB; write gigabytes as "16G"`, text)
+		return badValue(raw, `%s is less than 256 MB; write gigabytes as "16G"`, text)
 	}
 	return nil
 }
@@ -113,31 +140,13 @@ func (m *Megabytes) UnmarshalText(text []byte) error {
 // Fraction is a share of a whole.
 type Fraction float64
 
-// UnmarshalText takes a number above 0 and up to 1.
-func (f *Fraction) UnmarshalText(text []byte) error {
-	share, err := strconv.ParseFloat(string(text), 64)
-	if err != nil || !(share > 0 && share <= 1) {
-		return fmt.Errorf("%q is not a fraction such as 0.5", text)
-	}
-	*f = Fraction(share)
-	return nil
-}
-
-// UnmarshalTOML takes a table, or a string for a command that only has to succeed.
-func (c *Command) UnmarshalTOML(raw []byte) error {
-	if words, isList, err := items(raw); err == nil && !isList {
-		c.Run = words[0]
+// UnmarshalTOML takes a number above 0 and up to 1.
+func (f *Fraction) UnmarshalTOML(raw []byte) error {
+	text, _ := scalar(raw)
+	share, _ := strconv.ParseFloat(text, 64)
+	if share > 0 && share <= 1 {
+		*f = Fraction(share)
 		return nil
 	}
-	type table Command
-	var document struct{ Value table }
-	header := "[value]\n"
-	if strings.HasPrefix(string(raw), "{") {
-		header = "value = "
-	}
-	err := toml.NewDecoder(strings.NewReader(header + string(raw))).DisallowUnknownFields().Decode(&document)
-	if *c = Command(document.Value); err != nil || c.Run == "" {
-		return &valueError{string(raw), `a command is a string, or { run = "…", expect = "…" }`}
-	}
-	return nil
+	return badValue(raw, "%q is not a fraction such as 0.5", text)
 }

@@ -1,0 +1,137 @@
+package doctor
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/host"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// machine returns a roomy machine with tools such as "gcc 12.2".
+func machine(tools ...string) Report {
+	r := Report{
+		Machine: host.Machine{OS: "linux", MemoryMB: 32 << 10, CPULevel: 3},
+		Disks:   []host.Disk{{Path: "/cache", FreeMB: 100 << 10, Type: "xfs"}},
+	}
+	for _, tool := range tools {
+		kind, number, _ := strings.Cut(tool, " ")
+		r.Toolchains = append(r.Toolchains, toolchains.Tool{Kind: toolchains.Kind(kind), Version: number, Path: "/opt/" + kind})
+	}
+	return r
+}
+
+func equipped(tools ...string) Report {
+	return machine(append(tools, "conda", "git 2.39", "gcc 12.2.0", "python 3.11.2")...)
+}
+
+func (r Report) with(change func(*Report)) Report {
+	change(&r)
+	return r
+}
+
+func (r Report) withGPUs(driver string, cards ...string) Report {
+	r.Machine.Driver = driver
+	for _, card := range cards {
+		name, capability, _ := strings.Cut(card, "=")
+		r.Machine.GPUs = append(r.Machine.GPUs, host.GPU{Name: name, Capability: capability})
+	}
+	return r
+}
+
+func TestEachProblemHasItsMend(t *testing.T) {
+	for name, c := range map[string]struct {
+		report Report
+		// want is the one finding's severity, id and a part of its mend.
+		want, mend string
+	}{
+		"all is well":         {equipped("cuda 12.4", "cudnn 9.3").withGPUs("550.54", "RTX 4090=8.9"), "", ""},
+		"one CUDA is enough":  {equipped("cuda 12.8", "cuda 12.4").withGPUs("570.1", "RTX 5090=12.0"), "", ""},
+		"no conda":            {machine("git", "gcc 12", "python 3.11"), "warning toolchain-missing", "micromamba"},
+		"no git":              {machine("conda", "gcc 12", "python 3.11"), "warning toolchain-missing", "Install git"},
+		"no compiler":         {machine("conda", "git", "python 3.11"), "note toolchain-missing", "g++"},
+		"broken nvidia-smi":   {equipped().with(func(r *Report) { r.Machine.GPUTrouble = "version mismatch" }), "warning gpu-ignored", "restart"},
+		"old driver":          {equipped("cuda 12.4").withGPUs("470.2", "T4=7.5"), "warning driver-too-old", "Update the driver"},
+		"GCC can be had":      {equipped("cuda 11.8"), "note compiler-unsupported", "into the cache"},
+		"GCC cannot be had":   {equipped("cuda 8.0"), "warning compiler-unsupported", "GCC 5"},
+		"cuDNN of another":    {equipped("cuda 12.4", "cudnn 7.6.5"), "warning cudnn-mismatch", "cuDNN 8"},
+		"GPU newer than CUDA": {equipped("cuda 12.4").withGPUs("570.1", "RTX 5090=12.0"), "warning capability-unsupported", "--cuda 12.8"},
+		"unknown card":        {equipped().withGPUs("470.2", "Prototype"), "warning capability-unsupported", "--capabilities"},
+		"NFS":                 {equipped().with(func(r *Report) { r.Disks[0].Type = "nfs" }), "error network-filesystem", "output_root"},
+		"NFS and a local output": {equipped().with(func(r *Report) {
+			r.Disks = slices.Insert(r.Disks, 0, host.Disk{Path: "/home", FreeMB: 1 << 20, Type: "nfs"})
+		}), "", ""},
+		"spaces":        {equipped().with(func(r *Report) { r.Disks[0].Path = "/my cache" }), "error path-unsupported", "TFWHEEL_CACHE"},
+		"little disk":   {equipped().with(func(r *Report) { r.Disks[0].FreeMB = 5000 }), "warning disk-full", "Free some room"},
+		"no disk":       {equipped().with(func(r *Report) { r.Disks[0].FreeMB = 10 }), "error disk-full", "Free some room"},
+		"little memory": {equipped().with(func(r *Report) { r.Machine.MemoryMB = 2000 }), "warning out-of-memory", "swap"},
+		"Windows":       {equipped().with(func(r *Report) { r.Machine.OS = "windows" }), "error platform-unsupported", "WSL2"},
+	} {
+		var got []string
+		findings := c.report.judge(nil)
+		for _, f := range findings {
+			got = append(got, string(f.Severity)+" "+string(f.ID))
+		}
+		if strings.Join(got, ", ") != c.want || c.want != "" && !strings.Contains(findings[0].Fix, c.mend) {
+			t.Errorf("%s: got %q, %#v", name, got, findings)
+		}
+	}
+	if !machine("git", "python 3.11").judge(nil).Failed() {
+		t.Error("a machine with no compiler and no way to get one passes")
+	}
+	if closed := equipped().judge([]string{"/dev/nvidiactl"}); !closed.Has(finding.GPUPermission) || closed.Failed() {
+		t.Errorf("a closed device gives %v", closed)
+	}
+}
+
+func TestTheRecipeFitsTheMachine(t *testing.T) {
+	for want, report := range map[string]Report{
+		"v2.19.0 3.11 x86-64-v3":                 equipped(),
+		"v2.19.0 3.12 native":                    machine("python 3.14.0").with(func(r *Report) { r.Machine.CPULevel = 0 }),
+		"v2.19.0 3.11 12.6 8.0 8.9":              equipped().withGPUs("550.54", "RTX 4090=8.9", "RTX 4090=8.9", "A100=8.0"),
+		"v2.19.0 3.11 11.8 7.5":                  equipped().withGPUs("470.2", "Tesla T4"),
+		"v2.19.0 3.11 11.8 3.7":                  equipped().withGPUs("470.2", "Tesla K80"),
+		"v2.20.0 3.11 12.8 12.0":                 equipped().withGPUs("580.1", "RTX 5090=12.0"),
+		"v2.3.4 3.8 10.1 6.1":                    equipped().withGPUs("440.33", "GeForce GTX 1080 Ti"),
+		"v1.12.0 3.6 9.0 3.0":                    equipped().withGPUs("470.2", "GeForce GTX 680"),
+		"v2.19.0 3.12 x86-64-v3":                 machine().withGPUs("390.1", "GeForce GTX 580"),
+		"v2.19.0 3.9 x86-64-v3 /var/tmp/tfwheel": machine("python 2.7.18", "python 3.9.1").with(func(r *Report) { r.Disks[0].Type = "nfs" }),
+	} {
+		path := filepath.Join(t.TempDir(), recipe.DefaultName)
+		if err := os.WriteFile(path, []byte(report.Recipe()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		r, err := recipe.Load(path)
+		if err != nil {
+			t.Fatalf("%v\n%s", err, report.Recipe())
+		}
+		facts := []string{string(r.Source.Ref), r.Python.Version[0], r.Compiler.CPU, r.Bazel.OutputRoot}
+		if r.CUDA != nil {
+			facts = append(append(facts, string(r.CUDA.Version)), r.CUDA.Capabilities...)
+		}
+		if got := strings.Join(strings.Fields(strings.Join(facts, " ")), " "); got != want {
+			t.Errorf("got %s, want %s:\n%s", got, want, report.Recipe())
+		}
+	}
+}
+
+func TestExamineSeesThisMachineAndWritesNothing(t *testing.T) {
+	cache := filepath.Join(t.TempDir(), "cache")
+	s, err := store.Open(cache)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report := Examine(t.Context(), s, &recipe.Recipe{Bazel: recipe.Bazel{OutputRoot: filepath.Join(cache, "output")}})
+	if !report.has("git") || !report.has(toolchains.GCC) || !report.has(toolchains.Python) || len(report.Disks) != 2 || report.Machine.Cores == 0 {
+		t.Errorf("the report is %+v", report)
+	}
+	if _, err := os.Stat(cache); err == nil {
+		t.Error("the cache was made")
+	}
+}
