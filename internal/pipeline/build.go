@@ -134,6 +134,7 @@ func (b *build) toolchains(ctx context.Context) (Status, error) {
 		pins = b.Inputs.Locked.BuildPackages
 	}
 	record, made, err := b.pythonEnv(ctx, layout.PythonEnv, b.Kit.Python, pins, layout.Packages)
+	b.plan = b.decide(ctx, b.gathered)
 	b.plan.Lock.BuildPackages, b.traffic = record.Packages, record.Traffic
 	return ranIf(installed || made), err
 }

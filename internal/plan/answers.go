@@ -9,6 +9,7 @@ import (
 
 	"github.com/tfwheel/tfwheel/configure"
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
@@ -19,6 +20,11 @@ func (p *Plan) answer() {
 		Python: p.Layout.Python, PythonLibraries: p.Layout.PythonLibraries,
 		Compiler: p.Layout.CC, Clang: kit.Compiler.Kind == toolchains.Clang,
 		OptFlags: strings.Join(p.cpuFlags(), " "), Features: r.Features, Raw: map[string]string{},
+	}
+	if env := p.Layout.PythonEnv; env != "" && !store.Made(env) {
+		settings.Python, settings.PythonLibraries = kit.Python.Path, kit.Python.Libraries
+		p.Findings.Add(finding.Notef(finding.ToolchainMissing, "a build answers with a virtual environment of %s, into which it installs %s", kit.Python.Path, strings.Join(p.Layout.Packages, ", ")).
+			WithFix("Nothing to do."))
 	}
 	for variable, answer := range r.Configure {
 		settings.Raw[variable] = string(answer)
