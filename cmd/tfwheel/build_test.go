@@ -4,6 +4,7 @@ package main
 
 import (
 	"archive/zip"
+	"bytes"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
+	"github.com/tfwheel/tfwheel/internal/archive"
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/pipeline"
@@ -151,6 +153,50 @@ verify.commands = [{ run = "python -c 'import tensorflow as tf; print(tf.sysconf
 	ignored := u.run(1, "verify", o.Wheels[0].Path)
 	u.wantChecks(ignored, verify.Failed, "gpu")
 	u.wantFinding(ignored, finding.GPUIgnored, "")
+}
+
+// TestRecentShape has what the sample lacks of a recent fork's source archive: a :wheel target, CRLF and no execute bits.
+func TestRecentShape(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	u.must(sample.Write(filepath.Join(u.dir, "sample")))
+	const pipPackage = "sample/project/tensorflow/tools/pip_package/BUILD"
+	u.write(pipPackage, `genrule(
+    name = "wheel",
+    srcs = ["setup.py", "//tensorflow:python_package"],
+    outs = ["wheel_house/tfwheel_sample-0.1.0-py3-none-any.whl"],
+    cmd = "stage=$$(mktemp -d); mkdir $$stage/tensorflow; cp -L $(locations //tensorflow:python_package) $$stage/tensorflow; " +
+          "cp -L $(location setup.py) $$stage; (cd $$stage; python setup.py --quiet bdist_wheel); cp $$stage/dist/*.whl $@; rm -rf $$stage",
+)
+`)
+	var packed bytes.Buffer
+	out, project := zip.NewWriter(&packed), os.DirFS(filepath.Join(u.dir, "sample", "project"))
+	u.must(fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, _ := fs.ReadFile(project, name)
+		member, err := out.Create("fork-main/" + name)
+		if err == nil {
+			_, err = member.Write(bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n")))
+		}
+		return err
+	}))
+	u.must(out.Close())
+	u.write("fork.zip", packed.String())
+	u.must(archive.Unpack(t.Context(), filepath.Join(u.dir, "sample", "mirror", "stride-1.0.tar"), filepath.Join(u.dir, "own")))
+	u.write("greet.patch", "--- /dev/null\n+++ b/tensorflow/greet.py\n@@ -0,0 +1 @@\n+print('patched in')\n")
+	u.write("tfwheel.toml", `patches = ["greet.patch"]
+source.url = "fork.zip"
+verify.commands = [{ run = "python -c 'import tensorflow.greet'", expect = "patched in" }]
+override = [{ name = "stride", path = "own/stride-1.0" }]
+`)
+	o := u.run(0, "build")
+	u.wantFinding(o, finding.CRLF, "")
+	u.wantChecks(o, verify.Passed, "matmul", "command")
+	if name := filepath.Base(o.Wheels[0].Path); !strings.Contains(name, "-linux_") {
+		t.Errorf("the wheel is %s", name)
+	}
 }
 
 func TestTroubleInBazel(t *testing.T) {

@@ -23,15 +23,19 @@ func run(args []string) int {
 	app := &cli.App{
 		Name: "tfwheel", Usage: "build TensorFlow from source into a tested wheel", Version: buildVersion(),
 		EnableBashCompletion: true, DisableSliceFlagSeparator: true,
-		Commands: []*cli.Command{
-			initCommand(&outcome), doctorCommand(&outcome), planCommand(&outcome), buildCommand(&outcome), depsCommand(&outcome),
-			bundleCommand(&outcome), inspectCommand(&outcome), verifyCommand(&outcome), explainCommand(&outcome),
-		},
+		Commands:       commands(&outcome),
 		ExitErrHandler: func(*cli.Context, error) {},
 	}
 	strict(app)
 	err := app.RunContext(ctx, flagsFirst(app, args))
 	return outcome.print(ctx, wantsJSON(args), err)
+}
+
+func commands(r *result) []*cli.Command {
+	return []*cli.Command{
+		initCommand(r), doctorCommand(r), planCommand(r), buildCommand(r), depsCommand(r),
+		bundleCommand(r), inspectCommand(r), verifyCommand(r), explainCommand(r),
+	}
 }
 
 func buildVersion() string {

@@ -52,13 +52,15 @@ func (u *user) commitAll(dir, tag string) string {
 	return u.git(dir, "rev-parse", "HEAD")
 }
 
-// newSite serves root's git repositories under /git/, and its files under /files/.
+// newSite serves root's git repositories under /git/, and its files under /files/ and as the S3 bucket "bucket".
 func newSite(u *user, root string) *site {
 	s := &site{}
 	git, err := exec.LookPath("git")
 	u.must(err)
 	mirror := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch _, password, _ := r.BasicAuth(); {
+		case strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-HMAC-SHA256 Credential=key-id/"):
+			http.StripPrefix("/bucket", http.FileServer(http.Dir(root))).ServeHTTP(w, r)
 		case password != mirrorPassword:
 			w.WriteHeader(http.StatusUnauthorized)
 		case strings.HasPrefix(r.URL.Path, "/git/"):
@@ -152,6 +154,19 @@ url = "https://example.com/files/mirror/"
 		u.wantFinding(o, finding.OfflineMissing, "stride-1.0.tar")
 		u.wantFinding(o, finding.OfflineMissing, "git.sample.invalid/rules")
 		u.wantFinding(o, finding.OfflineMissing, "Python packages")
+	})
+
+	t.Run("an S3 mirror is reached through the proxy and its authority", func(t *testing.T) {
+		u := owner.in(t)
+		u.env = append(u.env, "AWS_EC2_METADATA_DISABLED=true", "TFWHEEL_CACHE="+t.TempDir())
+		o := u.run(0, "deps", "--check", u.write("s3.toml", u.read(filepath.Join(u.dir, "tfwheel.toml"))+`
+[[mirror]]
+name = "stride"
+url = "s3::https://example.com/bucket/mirror/stride-1.0.tar?aws_access_key_id=key-id&aws_access_key_secret=`+mirrorPassword+`"
+`))
+		if printed += o.printed; !strings.Contains(o.printed, `"from": "s3::https://example.com/bucket/`) {
+			t.Errorf("stride did not come from the bucket:\n%s", o.printed)
+		}
 	})
 
 	t.Run("a login page is no archive", func(t *testing.T) {

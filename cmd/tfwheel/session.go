@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -17,35 +16,6 @@ import (
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/term"
 	"github.com/tfwheel/tfwheel/internal/verify"
-)
-
-// flags returns the named flags, and --json. A command's flags hold its parsed values, so each gets new ones.
-func flags(names ...string) []cli.Flag {
-	all := []cli.Flag{
-		&cli.StringFlag{Name: "source", Usage: "the git `URL`, folder or archive of TensorFlow"},
-		&cli.StringFlag{Name: "ref", Usage: "the `BRANCH`, tag or commit"},
-		&cli.BoolFlag{Name: "sample", Usage: "take the small embedded project in TensorFlow's place"},
-		&cli.StringSliceFlag{Name: "python", Usage: "the Python `VERSION`, several with commas, or an interpreter's path"},
-		&cli.StringFlag{Name: "cuda", Usage: "build for this CUDA `VERSION`, or with the toolkit in this folder"},
-		&cli.StringFlag{Name: "cudnn", Usage: "the cuDNN `VERSION`, folder or archive"},
-		&cli.StringSliceFlag{Name: "capabilities", Usage: "the `GPUS` to build for: 8.9, sm_89 or \"RTX 4090\", several with commas"},
-		&cli.StringSliceFlag{Name: "target", Usage: "build only this Bazel `LABEL`, and make no wheel"},
-		&cli.StringFlag{Name: "out", Value: "dist", Usage: "the `FOLDER` for wheels, reports, locks and logs"},
-		&cli.StringSliceFlag{Name: "allow", Usage: "go on despite the finding with this `ID`"},
-		&cli.BoolFlag{Name: "offline", Usage: "use only the cache and folder mirrors, and list all that they lack"},
-		&cli.StringFlag{Name: "bundle", Usage: "take the recipe and every input from this `FILE`, with no network"},
-		&cli.BoolFlag{Name: "locked", Usage: "build exactly what tfwheel.lock, or the newest lock in --out, records"},
-		&cli.StringFlag{Name: "lock", Usage: "as --locked, with the lock in this `FILE`"},
-		&cli.BoolFlag{Name: "require-gpu", Usage: "fail, and not skip, the GPU check where it cannot run"},
-		&cli.BoolFlag{Name: "json", Usage: "print one JSON object"},
-	}
-	return slices.DeleteFunc(all, func(flag cli.Flag) bool { return !slices.Contains(names, flag.Names()[0]) && flag.Names()[0] != "json" })
-}
-
-var (
-	sourceFlags = []string{"source", "ref", "sample", "offline"}
-	recipeFlags = slices.Concat(sourceFlags, []string{"python", "cuda", "cudnn", "capabilities", "target", "out", "allow", "locked", "lock", "require-gpu"})
-	buildFlags  = slices.Concat(recipeFlags, []string{"bundle"})
 )
 
 func openStore() (*store.Store, error) { return store.Open(os.Getenv("TFWHEEL_CACHE")) }
@@ -64,9 +34,18 @@ func withSession(c *cli.Context, args []string, work func(*pipeline.Session) err
 	if err != nil {
 		return err
 	}
-	s, err := openStore()
+	session, err := openSession(c, path)
 	if err != nil {
 		return err
+	}
+	defer session.Close()
+	return work(session)
+}
+
+func openSession(c *cli.Context, path string) (*pipeline.Session, error) {
+	s, err := openStore()
+	if err != nil {
+		return nil, err
 	}
 	line := recipe.CommandLine{
 		Source: c.String("source"), Ref: c.String("ref"), CUDA: c.String("cuda"), CuDNN: c.String("cudnn"),
@@ -74,24 +53,18 @@ func withSession(c *cli.Context, args []string, work func(*pipeline.Session) err
 	}
 	options := pipeline.Options{Out: c.String("out"), Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu"), Locked: c.Bool("locked"), LockFile: c.String("lock")}
 	watcher := observer{term.NewProgress(os.Stderr)}
-	var session *pipeline.Session
 	if c.String("bundle") != "" {
-		if path != "" || line.Source+line.Ref != "" {
+		if path+line.Source+line.Ref != "" {
 			watcher.Say("the bundle has its own recipe and source, which are used")
 		}
 		line.Source, line.Ref = "", ""
-		if session, err = pipeline.OpenBundle(c.Context, s, c.String("bundle"), line, options, watcher); err != nil {
-			return err
-		}
-	} else {
-		r, err := loadRecipe(c, s, path, line)
-		if err != nil {
-			return err
-		}
-		session = pipeline.Open(c.Context, s, r, options, watcher)
+		return pipeline.OpenBundle(c.Context, s, c.String("bundle"), line, options, watcher)
 	}
-	defer session.Close()
-	return work(session)
+	r, err := loadRecipe(c, s, path, line)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Open(c.Context, s, r, options, watcher)
 }
 
 func loadRecipe(c *cli.Context, s *store.Store, path string, line recipe.CommandLine) (*recipe.Recipe, error) {

@@ -184,7 +184,7 @@ func (c *Client) Reach(ctx context.Context, r Request) (string, error) {
 			// Signed addresses and some proxies refuse HEAD.
 			_, err = (&transfer{client: c, place: place}).ask(ctx, http.MethodGet)
 		} else {
-			_, err = c.Get(ctx, r)
+			err = c.tryBucket(ctx, r, place)
 		}
 		if err == nil {
 			return place, nil
@@ -192,4 +192,15 @@ func (c *Client) Reach(ctx context.Context, r Request) (string, error) {
 		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", place, err))
 	}
 	return "", failure
+}
+
+// tryBucket brings the file from S3 or GCS, whose getters cannot just ask. It stays in the store.
+func (c *Client) tryBucket(ctx context.Context, r Request, place string) error {
+	dir, err := c.store.TempDir("reach")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	_, err = c.fromPlace(ctx, r, place, filepath.Join(dir, "file"))
+	return err
 }

@@ -8,6 +8,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/url"
+	"path/filepath"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/fetch"
@@ -23,6 +25,9 @@ import (
 	"github.com/tfwheel/tfwheel/internal/verify"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
+
+// ownIndex is the address under which the relay serves a package index that is a folder.
+const ownIndex = "https://index.invalid/"
 
 // Observer hears of the work as it goes on.
 type Observer interface {
@@ -61,7 +66,7 @@ type Session struct {
 }
 
 // Open starts a session.
-func Open(ctx context.Context, s *store.Store, r *recipe.Recipe, o Options, observer Observer) *Session {
+func Open(ctx context.Context, s *store.Store, r *recipe.Recipe, o Options, observer Observer) (*Session, error) {
 	site := r.Site()
 	site.Offline = o.Offline
 	session := &Session{
@@ -70,7 +75,7 @@ func Open(ctx context.Context, s *store.Store, r *recipe.Recipe, o Options, obse
 		finder:  &toolchains.Finder{Dir: s.Path("tools"), InstalledOnly: r.Toolchains.Managed},
 	}
 	session.sources.Fetch.Remake = session.sources.Remake
-	return session
+	return session, session.sources.Fetch.Export()
 }
 
 // Close ends what the session has running.
@@ -82,9 +87,6 @@ func (s *Session) Close() {
 
 func (s *Session) startRelay(ctx context.Context) (err error) {
 	if s.relay == nil {
-		if _, err := s.sources.Fetch.Authorities(); err != nil {
-			return err
-		}
 		s.relay, err = relay.Start(ctx, s.sources)
 	}
 	return err
@@ -98,6 +100,11 @@ func (s *Session) pipEnv(ctx context.Context, python toolchains.Tool) proc.Env {
 			index = pyenv.UserIndex(ctx, python.Path)
 		}
 		s.sources.Fetch.Logins = append(s.sources.Fetch.Logins, index)
+		if dir, isFolder := fetch.LocalPath(index); isFolder {
+			// pip would read a folder by itself, off the record. The files lie in it or beside it.
+			s.sources.Fetch.Mirrors = append(s.sources.Fetch.Mirrors, fetch.Mirror{Prefix: ownIndex, URL: fetch.FileURL(filepath.Dir(filepath.Clean(dir)))})
+			index = ownIndex + url.PathEscape(filepath.Base(dir))
+		}
 		s.pipIndex = new(redact.URL(index))
 	}
 	if *s.pipIndex == "" {

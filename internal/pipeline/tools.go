@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -112,7 +113,7 @@ func (b *build) pythonEnv(ctx context.Context, dir string, python toolchains.Too
 	path := filepath.Join(dir, "tfwheel.json")
 	err = store.Once(ctx, dir, func() error {
 		made = true
-		b.observer.Say("installing Python packages: " + shellquote.Join(packages...))
+		b.observer.Say("installing Python packages: " + strings.Join(packages, ", "))
 		env := pyenv.Env{Dir: dir, Base: python, Vars: proc.BaseEnv().With(b.slot.Env()).With(b.pipEnv(ctx, python)), Line: b.log.line}
 		record.Traffic, err = b.throughRelay(func() error {
 			if err := env.Create(ctx); err != nil {

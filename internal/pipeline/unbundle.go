@@ -61,9 +61,9 @@ func OpenBundle(ctx context.Context, s *store.Store, path string, flags recipe.C
 	// The bundle has its files under the addresses of the site that made it.
 	r.Mirrors, r.Network = nil, recipe.Network{PipIndex: index}
 	o.Offline = true
-	session := Open(ctx, s, r, o, observer)
+	session, err := Open(ctx, s, r, o, observer)
 	session.bundled = &u.bundled
-	return session, nil
+	return session, err
 }
 
 type unbundler struct {

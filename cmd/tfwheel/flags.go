@@ -1,0 +1,36 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/urfave/cli/v2"
+)
+
+// flags returns the named flags, and --json. A command's flags hold its parsed values, so each gets new ones.
+func flags(names ...string) []cli.Flag {
+	all := []cli.Flag{
+		&cli.StringFlag{Name: "source", Usage: "the git `URL`, folder or archive of TensorFlow"},
+		&cli.StringFlag{Name: "ref", Usage: "the `BRANCH`, tag or commit"},
+		&cli.BoolFlag{Name: "sample", Usage: "take the small embedded project in TensorFlow's place"},
+		&cli.StringSliceFlag{Name: "python", Usage: "the Python `VERSION`, several with commas, or an interpreter's path"},
+		&cli.StringFlag{Name: "cuda", Usage: "build for this CUDA `VERSION`, or with the toolkit in this folder"},
+		&cli.StringFlag{Name: "cudnn", Usage: "the cuDNN `VERSION`, folder or archive"},
+		&cli.StringSliceFlag{Name: "capabilities", Usage: "the `GPUS` to build for: 8.9, sm_89 or \"RTX 4090\", several with commas"},
+		&cli.StringSliceFlag{Name: "target", Usage: "build only this Bazel `LABEL`, and make no wheel"},
+		&cli.StringFlag{Name: "out", Value: "dist", Usage: "the `FOLDER` for wheels, reports, locks and logs"},
+		&cli.StringSliceFlag{Name: "allow", Usage: "go on despite the finding with this `ID`"},
+		&cli.BoolFlag{Name: "offline", Usage: "use only the cache and folder mirrors, and list all that they lack"},
+		&cli.StringFlag{Name: "bundle", Usage: "take the recipe and every input from this `FILE`, with no network"},
+		&cli.BoolFlag{Name: "locked", Usage: "build exactly what tfwheel.lock, or the newest lock in --out, records"},
+		&cli.StringFlag{Name: "lock", Usage: "as --locked, with the lock in this `FILE`"},
+		&cli.BoolFlag{Name: "require-gpu", Usage: "fail, and not skip, the GPU check where it cannot run"},
+		&cli.BoolFlag{Name: "json", Usage: "print one JSON object"},
+	}
+	return slices.DeleteFunc(all, func(flag cli.Flag) bool { return !slices.Contains(names, flag.Names()[0]) && flag.Names()[0] != "json" })
+}
+
+var (
+	sourceFlags = []string{"source", "ref", "sample", "offline"}
+	recipeFlags = slices.Concat(sourceFlags, []string{"python", "cuda", "cudnn", "capabilities", "target", "out", "allow", "locked", "lock", "require-gpu"})
+	buildFlags  = slices.Concat(recipeFlags, []string{"bundle"})
+)
