@@ -72,7 +72,7 @@ func (s *Session) build(ctx context.Context, python string) *build {
 		b.Steps = append(b.Steps, step)
 	}
 	if b.plan != nil {
-		b.Findings = append(b.plan.Findings, b.Findings...)
+		b.Findings = append(append(finding.List{}, b.plan.Findings...), b.Findings...)
 		b.Report.Source, b.Report.Python = &b.plan.Source, b.plan.Python
 	}
 	if ctx.Err() == nil {

@@ -1,20 +1,17 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/verify"
-	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/internal/wheel"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
@@ -94,8 +91,6 @@ type Verification struct {
 	verify.Result
 }
 
-var pythonTag = regexp.MustCompile(`^(?:cp|py)(\d)(\d*)-`)
-
 // Verify installs and tests a wheel from anywhere. Its error holds the findings of the checks that failed.
 func (s *Session) Verify(ctx context.Context, path string, bench bool) (Verification, error) {
 	v := Verification{Wheel: path, Result: verify.Result{Checks: []verify.Check{}}}
@@ -133,24 +128,4 @@ func (s *Session) Verify(ctx context.Context, path string, bench bool) (Verifica
 		return v, problems
 	}
 	return v, nil
-}
-
-// pythonFor returns the recipe's Python, or else one that the wheel's tags name.
-func (s *Session) pythonFor(ctx context.Context, info *wheel.Info) (toolchains.Tool, error) {
-	if path := s.Recipe.Python.Path; path != "" {
-		return toolchains.At(ctx, toolchains.Python, path)
-	}
-	var tagged []string
-	for _, tag := range info.Tags {
-		if match := pythonTag.FindStringSubmatch(tag); match != nil {
-			tagged = append(tagged, strings.TrimSuffix(match[1]+"."+match[2], "."))
-		}
-	}
-	wanted := cmp.Or(slices.MaxFunc(append(tagged, ""), version.Compare), "3")
-	for _, named := range s.Recipe.Python.Version {
-		if version.In(named, wanted) || len(s.Recipe.Python.Version) == 1 {
-			wanted = named
-		}
-	}
-	return s.python(ctx, "the wheel", func(v string) bool { return version.In(v, wanted) }, cmp.Or(map[string]string{"2": "2.7", "3": "3.12"}[wanted], wanted))
 }

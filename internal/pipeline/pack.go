@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,13 +13,11 @@ import (
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
 	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/internal/wheel"
 	"github.com/tfwheel/tfwheel/patches"
-	"github.com/tfwheel/tfwheel/toolchains"
 )
 
 // packed returns the slot's finished wheel, or "".
@@ -130,54 +127,4 @@ func (b *build) wheelTime() time.Time {
 		seconds = b.plan.Lock.Source.Time
 	}
 	return time.Unix(seconds, 0).UTC()
-}
-
-// gpuLibraries stay outside a repaired wheel, as they do outside TensorFlow's own.
-var gpuLibraries = []string{"libcu*", "libnv*", "libnccl*"}
-
-// manylinux has auditwheel bring in the libraries that the policy does not allow outside, and tag the wheel.
-func (b *build) manylinux(ctx context.Context, raw string, options wheel.RepackOptions) (string, error) {
-	// auditwheel refuses a wheel that claims to be pure.
-	tagged, err := wheel.Repack(raw, b.slot.In("tmp"), options)
-	if err != nil {
-		return "", err
-	}
-	python, err := b.python(ctx, "auditwheel", func(v string) bool { return version.AtLeast(v, "3.10") }, "3.12")
-	if err != nil {
-		return "", err
-	}
-	b.relay.Expect(b.plan.Dependencies, b.Inputs.Locked)
-	env := pyenv.Env{Dir: b.store.Path("envs", store.Key(python.Path, python.Version, auditwheel)), Base: python, Vars: b.plan.Env}
-	record, _, err := b.pythonEnv(ctx, env.Dir, python, nil, []string{auditwheel})
-	if err != nil {
-		return "", err
-	}
-	b.slot.Fetched = b.slot.Fetched.Plus(record.Traffic)
-	repaired := b.slot.In("tmp", "repaired")
-	args := []string{env.Python(), "-m", "auditwheel", "repair", "--wheel-dir", repaired, tagged}
-	if policy := b.Session.Recipe.Wheel.Manylinux; policy != "auto" {
-		args = append(args, "--only-plat", "--plat", policy+"_"+map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[b.Session.Machine.Arch])
-	}
-	for _, pattern := range gpuLibraries {
-		args = append(args, "--exclude", pattern)
-	}
-	if err := b.packageWith(ctx, env.Command(args...)); err != nil {
-		return "", err
-	}
-	return newestWheel(repaired), nil
-}
-
-// auditwheel chooses a policy by itself from this release on.
-const auditwheel = "auditwheel>=6.4,<7"
-
-// python returns a Python for a purpose other than the build's own, installing the fallback version if none fits.
-func (s *Session) python(ctx context.Context, purpose string, fits func(version string) bool, fallback string) (toolchains.Tool, error) {
-	found := (inventory{ctx, s}).Find(toolchains.Python)
-	if i := slices.IndexFunc(found, func(t toolchains.Tool) bool {
-		return fits(t.Version) && (slices.Contains(t.Modules, "ensurepip") || version.In(t.Version, "2") && slices.Contains(t.Modules, "pip"))
-	}); i >= 0 {
-		return found[i], nil
-	}
-	s.observer.Say(purpose + " needs Python " + fallback)
-	return s.install(ctx, toolchains.Request{Kind: toolchains.Python, Version: fallback}, nil, nil)
 }

@@ -8,26 +8,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
-	"path/filepath"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/host"
 	"github.com/tfwheel/tfwheel/internal/lock"
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/relay"
 	"github.com/tfwheel/tfwheel/internal/source"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/verify"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
-
-// ownIndex is the address under which the relay serves a package index that is a folder.
-const ownIndex = "https://index.invalid/"
 
 // Observer hears of the work as it goes on.
 type Observer interface {
@@ -90,28 +82,6 @@ func (s *Session) startRelay(ctx context.Context) (err error) {
 		s.relay, err = relay.Start(ctx, s.sources)
 	}
 	return err
-}
-
-// pipEnv returns the variables that send pip to the site's index through the relay, which keeps the credentials.
-func (s *Session) pipEnv(ctx context.Context, python toolchains.Tool) proc.Env {
-	if s.pipIndex == nil {
-		index := s.Recipe.Network.PipIndex
-		if index == "" && s.bundled == nil {
-			index = pyenv.UserIndex(ctx, python.Path)
-		}
-		s.sources.Fetch.Logins = append(s.sources.Fetch.Logins, index)
-		if dir, isFolder := fetch.LocalPath(index); isFolder {
-			// pip would read a folder by itself, off the record. The files lie in it or beside it.
-			s.sources.Fetch.Mirrors = append(s.sources.Fetch.Mirrors, fetch.Mirror{Prefix: ownIndex, URL: fetch.FileURL(filepath.Dir(filepath.Clean(dir)))})
-			index = ownIndex + url.PathEscape(filepath.Base(dir))
-		}
-		s.pipIndex = new(redact.URL(index))
-	}
-	if *s.pipIndex == "" {
-		return s.relay.Env()
-	}
-	// rules_python has pip ignore its environment unless told otherwise.
-	return s.relay.Env().With(proc.Env{"PIP_INDEX_URL": *s.pipIndex, "RULES_PYTHON_PIP_ISOLATED": "0"})
 }
 
 // throughRelay runs work, and returns what it fetched. If it fails, the downloads that failed come first in the error.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -14,8 +13,6 @@ import (
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/plan"
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/version"
@@ -100,37 +97,4 @@ func (s *Session) arrange(ctx context.Context, p *plan.Plan) error {
 		}
 		return err
 	}))...)
-}
-
-// envRecord is what went into one of the cache's virtual environments.
-type envRecord struct {
-	Packages []string     `json:"packages"`
-	Traffic  lock.Traffic `json:"traffic"`
-}
-
-// pythonEnv makes a virtual environment in the cache, once.
-func (b *build) pythonEnv(ctx context.Context, dir string, python toolchains.Tool, pins, packages []string) (record envRecord, made bool, err error) {
-	path := filepath.Join(dir, "tfwheel.json")
-	err = store.Once(ctx, dir, func() error {
-		made = true
-		b.observer.Say("installing Python packages: " + strings.Join(packages, ", "))
-		env := pyenv.Env{Dir: dir, Base: python, Vars: proc.BaseEnv().With(b.slot.Env()).With(b.pipEnv(ctx, python)), Line: b.log.line}
-		record.Traffic, err = b.throughRelay(func() error {
-			if err := env.Create(ctx); err != nil {
-				return err
-			}
-			return env.Install(ctx, pins, packages...)
-		})
-		if err != nil {
-			return err
-		}
-		if record.Packages, err = env.Packages(ctx); err != nil {
-			return err
-		}
-		return store.WriteJSON(path, record)
-	})
-	if err == nil {
-		err = store.ReadJSON(path, &record)
-	}
-	return record, made, err
 }

@@ -1,0 +1,72 @@
+package pipeline
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/relay"
+)
+
+// missingOffline lists at once all that a build needs and neither the cache nor a folder mirror has.
+// What it needs is known from a lock or from an earlier build in its slot; else all that the tree declares counts.
+func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
+	lacks := func(format string, args ...any) {
+		missing.Add(finding.Errorf(finding.OfflineMissing, format+" is not in the cache", args...).
+			WithFix("Build once with the network, or bring a file from `tfwheel bundle create` and pass --bundle."))
+	}
+	lacksFile := func(name, digest string, addresses ...string) bool {
+		if digest == "" {
+			digest = b.store.Recall(addresses[0])
+		}
+		if _, err := os.Stat(b.store.BlobPath(digest)); err == nil && digest != "" {
+			return false
+		}
+		_, err := b.sources.Fetch.Get(ctx, fetch.Request{Name: name, URLs: addresses, SHA256: digest})
+		return err != nil
+	}
+	locked := b.Inputs.Locked
+	for _, r := range b.Kit.Missing {
+		var pinned lock.Toolchain
+		if locked != nil {
+			pinned, _ = locked.Tool(r.Kind)
+		}
+		absent := len(pinned.Packages) == 0
+		for _, p := range pinned.Packages {
+			absent = absent || lacksFile("", p.SHA256, p.URL)
+		}
+		if absent {
+			lacks("the toolchain %s", r)
+		}
+	}
+	state, _ := b.plan.Slot.Peek()
+	needed := state.Fetched.Plus(state.Tested)
+	if locked != nil {
+		needed = locked.Traffic
+	} else if !state.Complete {
+		for _, d := range b.plan.Dependencies {
+			if d.Git {
+				needed.Repositories = append(needed.Repositories, lock.Repository{Name: d.Name, URL: relay.Address(d), Commit: d.Commit})
+			} else {
+				needed.Downloads = append(needed.Downloads, lock.Download{Name: d.Name, URL: relay.Address(d), SHA256: d.SHA256})
+			}
+		}
+		if _, isFolder := fetch.LocalPath(b.Session.Recipe.Network.PipIndex); b.plan.MakesWheel() && !isFolder {
+			lacks("the set of Python packages for the wheel's checks")
+		}
+	}
+	for _, d := range needed.Downloads {
+		if lacksFile(d.Name, d.SHA256, d.URL) {
+			lacks("the download %s", strings.TrimSpace(d.Name+" "+d.URL))
+		}
+	}
+	for _, r := range needed.Repositories {
+		if _, _, err := b.sources.Whole(ctx, r.Name, r.URL, r.Commit); err != nil {
+			lacks("the repository %s", strings.TrimSpace(r.Name+" "+r.URL))
+		}
+	}
+	return missing
+}
