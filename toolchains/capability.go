@@ -3,6 +3,7 @@ package toolchains
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -18,6 +19,8 @@ type Capability struct {
 
 var (
 	capabilityForm = regexp.MustCompile(`^(sm|compute|cc)?[_-]?(?:(\d{1,2})[._](\d)|(\d{1,2})(\d)|(\d))([af])?(\+ptx)?$`)
+	memorySize     = regexp.MustCompile(`[ -]\d+ ?gb\b`)
+	bareModel      = regexp.MustCompile(`^[1-5]\d[5-9]0(ti|super)?$`)
 	brandWords     = regexp.MustCompile(`nvidia|geforce|tesla|quadro|grid|[ _()]`)
 )
 
@@ -29,9 +32,13 @@ func ParseCapability(text string) (Capability, error) {
 		minor, _ := strconv.Atoi(m[3] + m[5])
 		return Capability{major, minor, m[7], m[1] == "compute" || m[8] != ""}, nil
 	}
-	card := brandWords.ReplaceAllString(strings.NewReplacer("a100 ", "a100-", "h100 ", "h100-").Replace(lower), "")
+	card := brandWords.ReplaceAllString(memorySize.ReplaceAllString(lower, ""), "")
+	spellings := []string{card, strings.ReplaceAll(card, "-", "")}
+	if bareModel.MatchString(card) {
+		spellings = []string{"rtx" + card, "gtx" + card}
+	}
 	for _, a := range architectures() {
-		if a.cards != nil && (a.cards.MatchString(card) || a.cards.MatchString(strings.ReplaceAll(card, "-", ""))) {
+		if a.cards != nil && slices.ContainsFunc(spellings, a.cards.MatchString) {
 			return ParseCapability(a.capability)
 		}
 	}

@@ -35,6 +35,8 @@ type Mix struct {
 	ByClang      bool
 	Capabilities []Capability
 	Driver       string
+	// TreeTakes, if set, keeps the mends to the CUDA releases that the tree builds with.
+	TreeTakes func(cuda string) bool
 }
 
 // NewestHost returns the newest host compiler of a kind that the mix's nvcc accepts, or "" for no known limit.
@@ -77,7 +79,7 @@ func (m Mix) Check() []*Problem {
 	if m.Driver != "" && known && !version.AtLeast(m.Driver, release.oldestDriver) {
 		problems = append(problems, &Problem{
 			ID: "driver-too-old", Message: fmt.Sprintf("CUDA %s needs driver %s or later, and this machine has %s", m.CUDA.Version, release.oldestDriver, m.Driver),
-			Mend: "Update the driver" + orCUDA(m.nearestCUDA(func(r cudaRelease) bool { return version.AtLeast(m.Driver, r.oldestDriver) })) +
+			Mend: "Update the driver" + orCUDA(m.nearestCUDA(m.runs)) +
 				". If the wheel is for another machine, pass --allow driver-too-old.",
 		})
 	}
@@ -94,7 +96,7 @@ func (m Mix) unlistedCUDA() *Problem {
 	}
 	return &Problem{
 		ID: "cuda-unsupported", Message: fmt.Sprintf("%s is not a CUDA release that TensorFlow builds with", m.CUDA.Version),
-		Mend: fmt.Sprintf("Use --cuda %s. A compute capability goes in --capabilities.", m.nearestCUDA(func(cudaRelease) bool { return true })),
+		Mend: fmt.Sprintf("Use --cuda %s. A compute capability goes in --capabilities.", cmp.Or(m.nearestCUDA(m.runs), m.nearestCUDA(), newest)),
 	}
 }
 
@@ -110,7 +112,7 @@ func (m Mix) checkCompiler() *Problem {
 		}
 		return &Problem{
 			ID: "compiler-unsupported", Message: fmt.Sprintf("nvcc %s accepts %s up to %s, not %s", m.CUDA.Version, kind.Title(), newest, have),
-			Mend: fmt.Sprintf("Use %s %s ([compiler] version = %[2]q, or its path)%s.", kind.Title(), newest, orCUDA(m.nearestCUDA(accepts))),
+			Mend: fmt.Sprintf("Use %s %s ([compiler] version = %[2]q, or its path)%s.", kind.Title(), newest, orCUDA(m.nearestCUDA(accepts, m.runs))),
 		}
 	case kind == GCC && version.In(have, "10.3") && version.In(m.CUDA.Version, "11.2"):
 		return &Problem{ID: "compiler-unsupported", Message: "GCC 10.3 crashes under nvcc 11.2", Mend: `Use GCC 9 ([compiler] version = "9").`}
@@ -123,68 +125,23 @@ func (m Mix) checkCompiler() *Problem {
 	return nil
 }
 
-func (m Mix) checkCapability(c Capability) *Problem {
-	refuse := func(mend, format string, args ...any) *Problem {
-		return &Problem{ID: "capability-unsupported", Message: fmt.Sprintf(format, args...), Mend: mend}
-	}
-	cuda := m.CUDA.Version
-	i := slices.IndexFunc(architectures(), func(a architecture) bool { return a.capability == c.number() })
-	listedByNVCC := slices.Contains(m.CUDA.Targets, Capability{Major: c.Major, Minor: c.Minor}.Compute())
-	_, isCUDARelease := releaseOf(c.number())
-	switch {
-	case i < 0 && listedByNVCC:
-		return nil
-	case i < 0 && c.number() == "2.1":
-		return refuse("Those cards run code for 2.0, but TensorFlow needs 3.0 or more: build for the CPU.", "no nvcc has a target compute_21")
-	case i < 0 && isCUDARelease:
-		return refuse("Give the card's capability or its name, such as 8.9 or \"RTX 4090\"; the CUDA version goes in --cuda.", "%s is a CUDA version, not a compute capability", c)
-	case i < 0 && version.AtLeast(c.number(), architectures()[len(architectures())-1].capability) && len(m.CUDA.Targets) == 0:
-		doubt := refuse("Try the toolchain on one --target before giving it hours.", "compute capability %s is newer than the tables", c)
-		doubt.Doubt = true
-		return doubt
-	case i < 0:
-		return refuse("Give the card's name, or see `nvidia-smi --query-gpu=compute_cap --format=csv`.", "no GPU has compute capability %s", c)
-	}
-	a := architectures()[i]
-	if first := map[string]string{"a": "12.0", "f": "12.9"}[c.Variant]; !version.AtLeast(a.firstCUDA, first) {
-		a.firstCUDA = first
-	}
-	floor := "3.0"
-	if version.AtLeast(m.TensorFlow, "1.12.1") {
-		floor = "3.5"
-	}
-	switch {
-	case m.TensorFlow != "" && !version.AtLeast(c.number(), floor):
-		return refuse("Build for the CPU, or take TensorFlow 1.12.0 or older for 3.0.", "TensorFlow %s needs compute capability %s or more, not %s", m.TensorFlow, floor, c)
-	case c.Variant != "" && c.Major < 9:
-		return refuse("Write "+c.number()+".", "there is no target %s", c.SM())
-	case cuda != "" && (len(m.CUDA.Targets) > 0 && !listedByNVCC || !a.targetedBy(cuda) && (!listedByNVCC || c.Variant != "")):
-		mend := "Use --cuda " + m.nearestCUDA(func(r cudaRelease) bool { return a.targetedBy(r.version) })
-		if older := newestTarget(cuda); !version.AtLeast(cuda, a.firstCUDA) && older != "" {
-			mend += ", or --capabilities " + older + ", whose PTX the card compiles on its first run"
-		}
-		return refuse(mend+".", "CUDA %s cannot target compute capability %s", cuda, c)
-	case m.ByClang && m.Compiler.Version != "" && !version.AtLeast(m.Compiler.Version, a.firstLLVM):
-		return refuse(fmt.Sprintf(`Use clang %s ([compiler] version = %[1]q), or [cuda] compiler = "nvcc".`, a.firstLLVM), "clang %s cannot target %s", m.Compiler.Version, c.SM())
-	}
-	return nil
+// runs reports whether a release targets all the mix's capabilities, under its driver.
+func (m Mix) runs(r cudaRelease) bool {
+	return (m.Driver == "" || version.AtLeast(m.Driver, r.oldestDriver)) && !slices.ContainsFunc(m.Capabilities, func(c Capability) bool {
+		a, known := architectureOf(c)
+		return known && !a.targetedBy(r.version)
+	})
 }
 
-// newestTarget returns the newest capability of a desktop or server card that a CUDA release targets.
-func newestTarget(cuda string) string {
-	for _, a := range slices.Backward(architectures()) {
-		if a.targetedBy(cuda) && !slices.Contains([]string{"3.2", "5.3", "6.2", "7.2", "8.7"}, a.capability) {
-			return a.capability
-		}
-	}
-	return ""
-}
-
-// nearestCUDA returns the release closest to the mix's for which fits holds, or "".
-func (m Mix) nearestCUDA(fits func(cudaRelease) bool) string {
+// nearestCUDA returns the other release, closest to the mix's, that the tree takes and that meets every condition, or "".
+func (m Mix) nearestCUDA(conditions ...func(cudaRelease) bool) string {
 	nearest := ""
 	for _, r := range cudaReleases() {
-		if fits(r) && (nearest == "" || version.AtLeast(m.CUDA.Version, r.version)) {
+		fits := !version.In(m.CUDA.Version, r.version) && (m.TreeTakes == nil || m.TreeTakes(r.version))
+		for _, condition := range conditions {
+			fits = fits && condition(r)
+		}
+		if fits && (nearest == "" || version.AtLeast(m.CUDA.Version, r.version)) {
 			nearest = r.version
 		}
 	}

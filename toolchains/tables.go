@@ -49,6 +49,15 @@ func releaseOf(cuda string) (cudaRelease, bool) {
 	return cudaReleases()[i], true
 }
 
+// CUDAReleases lists the CUDA releases that the tables know, oldest first.
+func CUDAReleases() []string {
+	var releases []string
+	for _, r := range cudaReleases() {
+		releases = append(releases, r.version)
+	}
+	return releases
+}
+
 // OldestDriver returns the oldest Linux driver that runs a CUDA release, or "" if that is not known.
 func OldestDriver(cuda string) string {
 	release, _ := releaseOf(cuda)
@@ -84,6 +93,9 @@ type Tested struct {
 var testedRows = table("tested.tsv", func(c []string) Tested {
 	return Tested{c[0], strings.Split(c[1], ","), Kind(c[2]), c[3], c[4], c[5], c[6]}
 })
+
+// AllTested lists the tested configurations, newest first.
+func AllTested() []Tested { return slices.Clone(testedRows()) }
 
 // TestedWith returns the tested configuration of a TensorFlow version's release, if there is one.
 func TestedWith(tensorflow string) (Tested, bool) {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/plan"
@@ -57,10 +56,7 @@ func (r Report) judgeTools() (findings finding.List) {
 func (r Report) judgeDisks() finding.List {
 	findings := plan.OnNetwork(r.Disks[len(r.Disks)-1])
 	for _, disk := range r.Disks {
-		if strings.Contains(disk.Path, " ") {
-			findings.Add(finding.Errorf(finding.PathUnsupported, "Bazel and TensorFlow's scripts cannot take the space in %s", disk.Path).
-				WithFix("Move it to a path with no spaces; TFWHEEL_CACHE moves the cache."))
-		}
+		findings.Add(plan.UnsafePath(disk.Path)...)
 		if disk.Type == "" || disk.FreeMB >= ampleDiskMB {
 			continue
 		}

@@ -57,6 +57,9 @@ func (p *Plan) cudaSettings() *configure.CUDA {
 			known = lastUpdates
 		}
 		s.Version = fullVersion(cmp.Or(newestIn([]string{string(p.in.Recipe.CUDA.Version)}, kit.CUDA.Version), kit.CUDA.Version), facts.Default, known)
+		if len(facts.Versions) == 0 && strings.Count(s.Version, ".") == 1 && !slices.Contains(known, s.Version) {
+			s.Version += ".0"
+		}
 		s.CuDNNVersion = fullVersion(kit.CuDNN.Version, facts.DefaultCuDNN, facts.CuDNNVersions)
 		return s
 	}

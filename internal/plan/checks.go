@@ -69,9 +69,8 @@ func (p *Plan) checkMachine() {
 	}
 	paths := []string{p.Slot.Dir, p.Slot.Output, p.Layout.Python, p.Layout.CC}
 	for _, path := range append(paths, slices.Sorted(maps.Values(p.Layout.Toolkits))...) {
-		if bad := unsafeInPath.FindString(path); bad != "" {
-			p.Findings.Add(finding.Errorf(finding.PathUnsupported, "Bazel and TensorFlow's scripts cannot take the %q in %s", bad, path).
-				WithFix("Move it to a path of plain ASCII letters with no spaces; TFWHEEL_CACHE moves the cache. The source, the recipe and --out may be anywhere."))
+		if unsafe := UnsafePath(path); unsafe != nil {
+			p.Findings.Add(unsafe...)
 			break
 		}
 	}
@@ -100,6 +99,16 @@ func ClosedDevices(devices []string) finding.List {
 			WithFix("Have the user added to the group that owns it (video or render), and log in again."))
 	}
 	return findings
+}
+
+// UnsafePath returns the finding for a path at which no tree builds, if it is one.
+func UnsafePath(path string) finding.List {
+	bad := unsafeInPath.FindString(path)
+	if bad == "" {
+		return nil
+	}
+	return finding.List{finding.Errorf(finding.PathUnsupported, "Bazel and TensorFlow's scripts cannot take the %q in %s", bad, path).
+		WithFix("Move it to a path of plain ASCII letters with no spaces; TFWHEEL_CACHE moves the cache. The source, the recipe and --out may be anywhere.")}
 }
 
 // OnNetwork returns the finding for a Bazel output base on a network file system, if it is on one.

@@ -46,8 +46,6 @@ func (c chooser) window(kind toolchains.Kind) window {
 
 func (c chooser) chooseCompiler() {
 	wanted := c.Recipe.Compiler
-	named := wanted.Name+string(wanted.Version)+wanted.Path != ""
-	c.TreeCompiler = c.Tree.HermeticCC && !named
 	kind := c.compilerKind()
 	c.ByClang = c.Recipe.CUDA != nil && c.byClang(kind)
 	w := c.window(kind)
@@ -97,10 +95,13 @@ func (c chooser) compilerKind() toolchains.Kind {
 	atHand := func(kind toolchains.Kind) bool {
 		return slices.ContainsFunc(c.find(kind), func(t tool) bool { return c.fits(t, c.window(kind)) })
 	}
-	switch r := c.Recipe; {
+	switch r, gcc := c.Recipe, c.window(toolchains.GCC); {
 	case r.Compiler.Name != "":
 		return toolchains.Kind(r.Compiler.Name)
 	case r.CUDA != nil && r.CUDA.Compiler == "clang":
+		return toolchains.Clang
+	case r.CUDA != nil && r.Compiler.Version == "" && !c.TreeCompiler && !version.AtMost(gcc.oldest, gcc.newest):
+		// The GCCs that nvcc accepts are too old for the tree.
 		return toolchains.Clang
 	case r.CUDA == nil && r.Compiler.Version == "" && !c.TreeCompiler && c.Tree.Configure.Reads("TF_NEED_CLANG") &&
 		(atHand(toolchains.Clang) || !atHand(toolchains.GCC)):
@@ -137,6 +138,8 @@ func (c chooser) checkCompiler() {
 			mend = "Use a newer CUDA, whose nvcc accepts " + kind.Title() + " " + w.oldest + `, or [compiler] name = "clang".`
 		}
 		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "this tree needs %s which %s has from %s on, and %s is older", needs, kind.Title(), w.oldest, have).WithFix("%s", mend))
+	case c.Recipe.CUDA != nil && !version.AtMost(have, c.mix().NewestHost(kind)):
+		// nvcc's refusal says all.
 	case !version.AtMost(have, standard.newest):
 		c.Findings.Add(finding.Warnf(finding.CompilerUnsupported, "%s %s is newer than this C++%s tree is known to compile with (%s)", kind.Title(), have, c.Tree.CxxStandard, standard.newest).WithFix("%s", mend))
 	}

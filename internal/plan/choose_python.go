@@ -22,7 +22,8 @@ func (c chooser) supportedPythons() []string {
 		tested, _ = toolchains.TestedWith("1.0")
 	}
 	for _, python := range []string{"2.7", "3.3", "3.4", "3.5", "3.6", "3.7", "3.8", "3.9", "3.10", "3.11"} {
-		if tested.HasPython(python) {
+		// A fork may have dropped Python 2.
+		if tested.HasPython(python) && version.Part(python, 0) >= version.Part(listed[0], 0) {
 			listed = append(listed, python)
 		}
 	}
@@ -35,7 +36,11 @@ func (c chooser) choosePython() {
 	isSupported := func(python string) bool {
 		return len(supported) == 0 || slices.ContainsFunc(supported, func(s string) bool { return version.In(python, s) })
 	}
-	wanted := c.Wish.Python
+	// Unasked, Python 2 is for the trees that list no other.
+	wanted, series := c.Wish.Python, c.Wish.Python
+	if series == "" && newestIn(c.Tree.Python.Versions, "3") != "" {
+		series = "3"
+	}
 	r := request{Kind: toolchains.Python, Version: wanted}
 	if !strings.Contains(wanted, ".") {
 		r.Version = cmp.Or(newestIn(c.Tree.Python.Versions, wanted), newestIn(supported, wanted), map[string]string{"2": "2.7"}[wanted], "3.12")
@@ -45,7 +50,7 @@ func (c chooser) choosePython() {
 		if version.In(t.Version, "2") {
 			maker = "pip"
 		}
-		return version.In(t.Version, wanted) && (strings.Contains(wanted, ".") || isSupported(t.Version)) &&
+		return version.In(t.Version, series) && (strings.Contains(wanted, ".") || isSupported(t.Version)) &&
 			slices.Contains(t.Modules, maker) && (t.Headers != "" || c.Tree.Python.Hermetic)
 	})
 	python := c.Kit.Python

@@ -54,12 +54,17 @@ func Choose(wish Wish, inventory Inventory) *Kit {
 	c.tested, _ = toolchains.TestedWith(wish.Tree.Version)
 	c.chooseBazel()
 	c.choosePython()
+	named := c.Recipe.Compiler
+	c.TreeCompiler = c.Tree.HermeticCC && named.Name+string(named.Version)+named.Path == ""
 	if c.Recipe.CUDA != nil {
+		c.chooseCapabilities()
 		c.chooseCUDA()
 	}
 	c.chooseCompiler()
 	if c.Recipe.CUDA != nil {
-		c.chooseCapabilities()
+		if len(c.Capabilities) == 0 {
+			c.defaultCapabilities()
+		}
 		for _, problem := range c.mix().Check() {
 			c.report(problem)
 		}

@@ -105,13 +105,18 @@ func (p *Plan) buildPackages() []string {
 	lacks := func(name string) bool { return !slices.Contains(python.Modules, name) }
 	usesNumPy := slices.Contains(facts.Packages, "numpy")
 	ready := !slices.ContainsFunc(facts.Packages, lacks) && (!usesNumPy || lacks("numpy/_core/include"))
+	// Markers say nothing of what is installed, so an environment is made wherever one may apply.
+	conditional := slices.DeleteFunc(slices.Clone(facts.Conditional), func(requirement string) bool {
+		return strings.HasSuffix(requirement, `< "3"`) && !version.In(python.Version, "2")
+	})
+	ready = ready && len(conditional) == 0
 	if p.in.Locked != nil {
 		ready = len(p.in.Locked.BuildPackages) == 0
 	}
 	if facts.Hermetic || ready && len(extra) == 0 {
 		return nil
 	}
-	packages := slices.Concat(facts.Packages, extra)
+	packages := slices.Concat(facts.Packages, conditional, extra)
 	if usesNumPy {
 		// Every tree that is not hermetic is older than NumPy 2.
 		packages[slices.Index(packages, "numpy")] = "numpy" + strings.TrimPrefix(facts.NumPy+",<2", ",")

@@ -61,12 +61,16 @@ func (s *Slot) Sync(ctx context.Context, c Content) (changed int, err error) {
 			stale = append(stale, name)
 		}
 	}
+	var configured []string
 	for name, have := range s.Files {
 		if _, kept := want[name]; !kept {
 			gone = append(gone, name)
-		} else if have.ByConfigure && (len(stale) > 0 || s.Configured != c.Configuration) {
-			stale = append(stale, name)
+		} else if have.ByConfigure {
+			configured = append(configured, name)
 		}
+	}
+	if len(stale)+len(gone) > 0 || s.Configured != c.Configuration {
+		stale = append(stale, configured...)
 	}
 	if len(stale)+len(gone) == 0 {
 		return 0, nil

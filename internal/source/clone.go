@@ -166,7 +166,11 @@ func (c Cache) fetchRef(ctx context.Context, dir, place, ref string) error {
 	if err != nil {
 		return err
 	}
-	return repo.Storer.SetReference(plumbing.NewHashReference(plumbing.ReferenceName(fetchedMark+store.Key(ref)), commit.Hash))
+	mark := func(name string) error {
+		return repo.Storer.SetReference(plumbing.NewHashReference(plumbing.ReferenceName(fetchedMark+store.Key(name)), commit.Hash))
+	}
+	// A lock asks for the commit by its hash, and then needs no network.
+	return errors.Join(mark(ref), mark(commit.Hash.String()))
 }
 
 // WholeDir returns where [Cache.Whole] keeps a repository.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/proc"
 	"github.com/tfwheel/tfwheel/internal/store"
@@ -23,7 +24,7 @@ var (
 func (c Cache) Remake(ctx context.Context, address, path string) error {
 	var repository, ref, prefix, format string
 	if m := githubArchive.FindStringSubmatch(address); m != nil {
-		repository, ref, prefix, format = m[1], m[3], m[2]+"-"+versionTag.ReplaceAllString(m[3], "$1"), m[4]
+		repository, ref, prefix, format = m[1], m[3], m[2]+"-"+strings.ReplaceAll(versionTag.ReplaceAllString(m[3], "$1"), "/", "-"), m[4]
 	} else if m := githubRelease.FindStringSubmatch(address); m != nil {
 		repository, ref, prefix, format = m[1], m[2], m[3], m[4]
 	}

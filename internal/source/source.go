@@ -56,7 +56,7 @@ func (c Cache) Open(ctx context.Context, location, ref string) (*Snapshot, error
 		return nil, finding.Errorf(finding.SourceUnavailable, "the source %s does not exist", path).
 			WithFix("Give --source a git address, a folder or an archive.")
 	case isLocal && err == nil && !info.IsDir(), !isLocal && archiveName.MatchString(location):
-		return c.openArchive(ctx, location)
+		return c.openArchive(ctx, location, ref)
 	case isLocal && err == nil && (!isRepository(path) || ref == "" && path == location && !isBare(path)):
 		return openFolder(path, ref), nil
 	}
@@ -69,19 +69,26 @@ func openFolder(dir, ref string) *Snapshot {
 		if commit, err := repository.commit("HEAD"); err == nil {
 			snapshot.Commit, snapshot.Time = commit.Hash.String(), commit.Committer.When
 		}
-	} else if ref != "" {
-		snapshot.Findings.Add(finding.Warnf(finding.SourceUnavailable, "%s is no git repository, so it is read as it is and not at %s", dir, ref).
-			WithFix("Leave out the ref, or give a repository."))
+	} else {
+		snapshot.Findings = refIgnored(dir, ref)
 	}
 	return snapshot
 }
 
-func (c Cache) openArchive(ctx context.Context, location string) (*Snapshot, error) {
+func refIgnored(location, ref string) finding.List {
+	if ref == "" {
+		return nil
+	}
+	return finding.List{finding.Warnf(finding.SourceUnavailable, "%s is no git repository, so it is read as it is and not at %s", redact.URL(location), ref).
+		WithFix("Leave out the ref, or give a repository.")}
+}
+
+func (c Cache) openArchive(ctx context.Context, location, ref string) (*Snapshot, error) {
 	dir, _, err := c.Unpack(ctx, location, "")
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{FS: os.DirFS(archive.Top(dir))}, nil
+	return &Snapshot{FS: os.DirFS(archive.Top(dir)), Findings: refIgnored(location, ref)}, nil
 }
 
 // Unpack returns the folder in the cache that holds an archive's files, and the archive's digest.

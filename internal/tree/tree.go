@@ -124,7 +124,7 @@ func (r reader) version() string {
 	header := r.text("tensorflow/core/public/version.h")
 	var parts []string
 	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
-		if parts = append(parts, first(`#define\s+TF_`+part+`_VERSION\s+(\d\S*)`, header)); parts[len(parts)-1] == "" {
+		if parts = append(parts, first(`#define\s+TF_`+part+`_VERSION\s+(\d\S*|head)`, header)); parts[len(parts)-1] == "" {
 			return ""
 		}
 	}

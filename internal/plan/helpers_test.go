@@ -1,0 +1,168 @@
+package plan
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/host"
+	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/tree"
+	"github.com/tfwheel/tfwheel/toolchains"
+	"github.com/tfwheel/tfwheel/workspace"
+)
+
+// shelf is a machine's tools.
+type shelf []tool
+
+func (s shelf) Find(kind toolchains.Kind) []tool {
+	return slices.DeleteFunc(slices.Clone(s), func(t tool) bool { return t.Kind != kind })
+}
+
+func (s shelf) At(_ toolchains.Kind, path string) (tool, error) {
+	if i := slices.IndexFunc(s, func(t tool) bool { return t.Path == path }); i >= 0 {
+		return s[i], nil
+	}
+	return tool{}, errors.New("there is no " + path)
+}
+
+// setup is a recipe and the machine that it is planned on.
+type setup struct {
+	recipe  *recipe.Recipe
+	machine host.Machine
+	disk    host.Disk
+	tools   shelf
+}
+
+// describe reads words such as "cuda=12.4 caps=8.9 driver=550". A tool's word installs it and has the
+// recipe ask for it; with a + before it, it only installs it. Of two words for one thing, the later counts.
+func describe(t *testing.T, words string) *setup {
+	t.Helper()
+	r := &recipe.Recipe{Source: recipe.Source{URL: recipe.DefaultSource}}
+	s := &setup{
+		recipe: r, tools: shelf{{Kind: toolchains.Conda, Path: "/opt/micromamba"}},
+		machine: host.Machine{OS: "linux", Arch: "amd64", Cores: 16, MemoryMB: 32 << 10, CPULevel: 3, Glibc: "2.36"},
+		disk:    host.Disk{Path: "/cache", FreeMB: 200 << 10, Type: "xfs"},
+	}
+	cuda := func() *recipe.CUDA {
+		if r.CUDA == nil {
+			r.CUDA = &recipe.CUDA{}
+		}
+		return r.CUDA
+	}
+	for word := range strings.FieldsSeq(words) {
+		key, value, _ := strings.Cut(word, "=")
+		switch key {
+		case "cuda":
+			cuda().Version = recipe.Text(value)
+		case "cudnn":
+			cuda().CuDNN = recipe.Text(value)
+		case "caps":
+			cuda().Capabilities = recipe.SplitVersions(value)
+		case "by":
+			cuda().Compiler = value
+		case "gcc", "clang":
+			r.Compiler.Name, r.Compiler.Version = key, recipe.Text(value)
+		case "python":
+			r.Python.Version = recipe.Versions{value}
+		case "bazel":
+			r.Bazel.Version = recipe.Text(value)
+		case "flag":
+			r.Bazel.Flags = strings.Fields(value)
+		case "target":
+			r.Bazel.Targets = strings.Fields(value)
+		case "cpu":
+			r.Compiler.CPU = value
+		case "feature":
+			r.Features = map[string]bool{value: true}
+		case "allow":
+			r.Allow = append(r.Allow, value)
+		case "driver":
+			s.machine.Driver = value
+		case "gpu":
+			s.machine.GPUs = []host.GPU{{Name: "card", Capability: value}}
+		case "os":
+			s.machine.OS = value
+		case "disk":
+			s.disk.Type = value
+		}
+		if kind := toolchains.Kind(strings.TrimPrefix(key, "+")); slices.Contains([]toolchains.Kind{"cuda", "cudnn", "gcc", "clang", "python", "bazel"}, kind) {
+			installed := tool{Kind: kind, Version: value, Path: "/opt/" + string(kind) + "-" + value, Math: true, Headers: "/include", Modules: []string{"pip", "ensurepip"}}
+			if kind == toolchains.Clang {
+				installed.LLD = value
+			}
+			s.tools = slices.Insert(s.tools, 0, installed)
+		}
+	}
+	return s
+}
+
+func (s *setup) plan(t *testing.T, files fs.FS) *Plan {
+	t.Helper()
+	facts, err := tree.Read(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	declared, err := workspace.Read(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A plan writes nothing, so the cache need not exist.
+	cache, err := store.Open("/cache")
+	if err != nil {
+		t.Fatal(err)
+	}
+	in := Inputs{Wish: Wish{Recipe: s.recipe, Tree: facts, Machine: s.machine}, Store: cache, Source: &source.Snapshot{FS: files}, Workspace: declared, Disk: s.disk}
+	if len(s.recipe.Python.Version) > 0 {
+		in.Python = s.recipe.Python.Version[0]
+	}
+	for _, o := range s.recipe.Overrides {
+		in.Overrides = append(in.Overrides, Override{Override: workspace.Override{Name: o.Name, URL: o.URL, Commit: string(o.Commit)}})
+	}
+	in.Kit = Choose(in.Wish, s.tools)
+	return Make(in)
+}
+
+func refusals(p *Plan) finding.List {
+	return slices.DeleteFunc(slices.Clone(p.Findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
+}
+
+// summary spells out a plan's tools, answers, edits, commands and findings, for tests to look for words in.
+func summary(p *Plan) string {
+	var lines []string
+	for _, t := range p.Toolchains {
+		lines = append(lines, "tool "+string(t.Kind)+" "+t.Version)
+	}
+	for variable, answer := range p.Configure.Answers {
+		lines = append(lines, "answer "+variable+"="+answer)
+	}
+	for _, edit := range p.Edits {
+		lines = append(lines, "edit "+edit.Path, edit.Diff)
+	}
+	for _, command := range p.Commands {
+		lines = append(lines, strings.Join(command, " "))
+	}
+	for _, f := range p.Findings {
+		lines = append(lines, string(f.Severity)+" "+string(f.ID), f.Message)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+// expect looks for each text in a plan's summary. One that starts with ! must be absent.
+func expect(t *testing.T, p *Plan, texts ...string) {
+	t.Helper()
+	all := summary(p)
+	for _, text := range texts {
+		if absent, negated := strings.CutPrefix(text, "!"); strings.Contains(all, absent) == negated {
+			t.Errorf("want %q", text)
+		}
+	}
+	if t.Failed() {
+		t.Log(all)
+	}
+}

@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/tfwheel/tfwheel/internal/testtrees"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// Mixes that build, which each row below spoils in one way.
+const (
+	good08  = "cuda=7.5 cudnn=5 caps=5.2 gcc=4.9"
+	good10  = "cuda=8.0 cudnn=5 caps=6.1 gcc=4.9"
+	good115 = "cuda=10.0 cudnn=7 caps=7.5 gcc=7"
+	good214 = "cuda=11.8 cudnn=8 caps=8.9 gcc=11"
+	good219 = "cuda=12.4 cudnn=9 caps=8.9 gcc=12"
+)
+
+// Numbers are reports in tensorflow/tensorflow.
+var refusedMixes = []struct {
+	name, release, mix, id string
+	// mend is a part of the refusal's fix, and mended the words that follow it.
+	mend, mended string
+}{
+	{"8: GCC newer than nvcc takes", "0.8", good08 + " gcc=5.3", "compiler-unsupported", "Use GCC 4.9", "gcc=4.9"},
+	{"77950: GCC too old for XNNPACK", "2.19", "gcc=11.4", "compiler-unsupported", "Use GCC 12", "gcc=12"},
+	{"77950: so too under CUDA 11.8", "2.19", good219 + " cuda=11.8 gcc=11", "compiler-unsupported", `name = "clang"`, "clang=14"},
+	{"1498: capability 2.1", "0.8", good08 + " caps=2.1", "capability-unsupported", "build for the CPU", "cpu-only"},
+	{"3651: Pascal on CUDA 7.5", "0.8", good08 + " caps=6.1", "capability-unsupported", "Use --cuda 8.0", "cuda=8.0"},
+	{"28520: Turing on CUDA 8", "1.0", good10 + " caps=7.5", "capability-unsupported", "--capabilities 6.1", "caps=6.1"},
+	{"32354: the CUDA version as a capability", "1.15", good115 + " cuda=10.1 caps=10.1", "capability-unsupported", "meant as CUDA's version", "caps=7.5"},
+	{"32354: another CUDA version", "2.19", good219 + " caps=12.4", "capability-unsupported", "such as 8.9", "caps=8.9"},
+	{"88029: a CUDA that the tree does not list", "2.19", good219 + " cuda=12.8", "cuda-unsupported", "Use --cuda 12.6.3", "cuda=12.6.3"},
+	{"78846: clang's CUDA options for GCC", "2.19", good219 + " flag=--config=cuda_clang", "gpu-compiler-flags", "Take that setting out", "flag="},
+	{"63298: the script of a tree that has :wheel", "2.19", "target=//tensorflow/tools/pip_package:build_pip_package", "wheel-target", "out", "target="},
+	{"68702: :wheel of a tree that has the script", "2.14", "target=//tensorflow/tools/pip_package:wheel", "wheel-target", "out", "target="},
+	{"4794: output on NFS", "1.0", "disk=nfs", "network-filesystem", "local disk", "disk=xfs"},
+	{"17411: a newer CPU than this one", "2.19", "cpu=x86-64-v4", "cpu-unsupported", `"native"`, "cpu=native"},
+	{"89272: no code for this GPU", "2.19", good219 + " gpu=7.5", "gpu-code-missing", "Add 7.5", "caps=7.5,8.9"},
+	{"99592: Blackwell on CUDA 12.5", "2.22", "cuda=12.5 caps=12.0", "capability-unsupported", "Use --cuda 12.8", "cuda=12.8"},
+	{"Blackwell on a tree that ends at 12.6", "2.19", good219 + " caps=12.0", "capability-unsupported", "another TensorFlow, with --cuda 12.8, or --capabilities 9.0", "caps=9.0"},
+	{"sm_120 on an older clang", "2.22", "cuda=12.8 caps=12.0 by=clang clang=18", "capability-unsupported", "Use clang 20", "clang=20"},
+	{"Kepler on CUDA 12", "2.14", good214 + " cuda=12.0 caps=3.7", "capability-unsupported", "Use --cuda 11.8", "cuda=11.8"},
+	{"Pascal on CUDA 13", "2.22", "cuda=13.0 caps=6.1", "capability-unsupported", "Use --cuda 12.9", "cuda=12.9"},
+	{"GCC 12 under nvcc 11.8", "2.14", good214 + " gcc=12", "compiler-unsupported", "or use --cuda 12.0", "cuda=12.0"},
+	{"GCC 10.3 under nvcc 11.2", "2.14", good214 + " cuda=11.2 caps=8.6 gcc=10.3", "compiler-unsupported", "Use GCC 9", "gcc=9"},
+	{"CUDA 11 on 1.15", "1.15", good115 + " cuda=11.2 cudnn=8", "cuda-unsupported", "Use --cuda 10.0", "cuda=10.0 cudnn=7"},
+	{"CUDA 12.0, which is in no list", "2.22", "cuda=12.0 caps=8.9", "cuda-unsupported", "Use --cuda 12.5.1", "cuda=12.5.1"},
+	{"cuDNN 9 on 2.14", "2.14", good214 + " cudnn=9.3", "cudnn-mismatch", "Use --cudnn 8", "cudnn=8"},
+	{"cuDNN 7 on 1.0", "1.0", good10 + " cudnn=7", "cudnn-mismatch", "Use --cudnn 5", "cudnn=5"},
+	{"cuDNN 7 on CUDA 12", "2.19", good219 + " cudnn=7.6", "cudnn-mismatch", "--cudnn 8", "cudnn=8"},
+	{"an old driver", "2.14", good214 + " cuda=12.0 driver=470.82", "driver-too-old", "or use --cuda 11.8", "cuda=11.8"},
+	{"today's Bazel on 0.8", "0.8", "bazel=7.4.1", "bazel-mismatch", "Use Bazel 0.2.1", "bazel=0.2.1"},
+	{"Bazel past the tree's bound", "1.15", "bazel=0.29.1", "bazel-mismatch", "Use Bazel 0.26.1", "bazel=0.26.1"},
+	{"Bazel older than the pin", "2.19", "bazel=5.3.0", "bazel-mismatch", "Use Bazel 6.5.0", "bazel=6.5.0"},
+	{"a Python with no lock", "2.19", "python=3.13", "python-unsupported", "Use --python 3.12", "python=3.12"},
+	{"a Python after the tree's time", "1.15", "python=3.11", "python-unsupported", "Use --python 3.7", "python=3.7"},
+	{"a feature that is gone", "2.19", "feature=kafka", "feature-unsupported", "Take kafka out", "feature=mkl"},
+	{"CUDA on Windows", "2.19", good219 + " os=windows", "platform-unsupported", "WSL2", "os=linux"},
+}
+
+func TestRefusalsNameAMixThatWorksAndCanBeLifted(t *testing.T) {
+	for _, c := range refusedMixes {
+		t.Run(c.name, func(t *testing.T) {
+			files := testtrees.FS(t, c.release)
+			refused := refusals(describe(t, c.mix).plan(t, files))
+			if len(refused) == 0 || string(refused[0].ID) != c.id || !strings.Contains(refused[0].Fix, c.mend) {
+				t.Fatalf("want %s with %q, got %#v", c.id, c.mend, refused)
+			}
+			mended, allowed := describe(t, c.mix+" "+c.mended), describe(t, c.mix)
+			if c.mended == "cpu-only" {
+				mended.recipe.CUDA = nil
+			}
+			expect(t, mended.plan(t, files), "!error ")
+			for _, f := range refused {
+				allowed.recipe.Allow = append(allowed.recipe.Allow, string(f.ID))
+			}
+			expect(t, allowed.plan(t, files), "!error ", "warning "+c.id)
+		})
+	}
+}
+
+func TestReportedFailuresThatAPlanMendsOrWarnsOf(t *testing.T) {
+	for _, c := range []struct{ name, release, mix, want string }{
+		{"78846: nvcc is selected for GCC", "2.19", good219, "--config=cuda_nvcc"},
+		{"86405: CUDA's libraries stay out", "2.19", good219, "--config=cuda_wheel"},
+		{"79756: upb's offsetof", "2.19", "clang=18", "--copt=-Wno-gnu-offsetof-extensions"},
+		{"62416: lld's version scripts", "2.14", "clang=17", "-Wl,--undefined-version"},
+		{"68247, 82195: patchelf in the wheel action", "2.19", "", "+        use_default_shell_env = True"},
+		{"7943: an untuned wheel", "2.19", "", "note cpu-untuned"},
+		{"97387: only PTX fits", "2.19", good219 + " gpu=12.0", "warning ptx-jit"},
+		{"2668: jobs follow memory", "2.19", good219, "--jobs=8 "},
+		{"a CUDA past the tables", "2.22", "cuda=14.0 caps=12.0", "warning cuda-unsupported"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			expect(t, describe(t, c.mix).plan(t, testtrees.FS(t, c.release)), c.want, "!error ")
+		})
+	}
+}
+
+// shapedLike returns the test tree of a release's time, with that release's number and Pythons.
+func shapedLike(t *testing.T, tested toolchains.Tested) fstest.MapFS {
+	shape := "1.0"
+	for _, since := range [][2]string{{"1.13", "1.15"}, {"2.14", "2.14"}, {"2.18", "2.19"}, {"2.20", "2.22"}} {
+		if version.AtLeast(tested.Release, since[0]) {
+			shape = since[1]
+		}
+	}
+	files := testtrees.FS(t, shape)
+	files["tensorflow/tf_version.bzl"] = &fstest.MapFile{Data: fmt.Appendf(nil, "TF_VERSION = %q", tested.Release+".0")}
+	for minor := range 15 {
+		if version.AtLeast(shape, "2.14") && tested.HasPython(fmt.Sprint("3.", minor)) {
+			files[fmt.Sprintf("requirements_lock_3_%d.txt", minor)] = &fstest.MapFile{}
+		}
+	}
+	return files
+}
+
+func TestNoTestedConfigurationIsRefused(t *testing.T) {
+	if len(toolchains.AllTested()) < 30 {
+		t.Fatal("the table has lost rows")
+	}
+	for _, tested := range toolchains.AllTested() {
+		t.Run(tested.Release, func(t *testing.T) {
+			files := shapedLike(t, tested)
+			for _, span := range tested.Pythons {
+				for python := range strings.SplitSeq(span, "-") {
+					cpu := fmt.Sprintf("python=%s %s=%s bazel=%s", python, tested.Compiler, tested.CompilerVersion, tested.Bazel)
+					expect(t, describe(t, cpu).plan(t, files), "!error ", "tool bazel "+tested.Bazel)
+					expect(t, describe(t, cpu+" caps=6.0 cuda="+tested.CUDA+" cudnn="+tested.CuDNN).plan(t, files), "!error ", "answer TF_NEED_CUDA=1")
+				}
+			}
+		})
+	}
+}

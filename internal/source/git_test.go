@@ -1,0 +1,154 @@
+package source
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/tfwheel/tfwheel/internal/fetch"
+	"github.com/tfwheel/tfwheel/internal/finding"
+)
+
+func TestEveryKindOfRef(t *testing.T) {
+	s := newSite(t)
+	middle := shell(t, s.path("tf"), "git rev-parse main~1")
+	refs := [][2]string{{"v1.0", "one"}, {middle, "two"}, {"", "three"}, {"r1", "one"}, {middle[:8], "two"}, {"main", "three"}}
+	shared := newCache(t)
+	for _, ref := range refs {
+		want := shell(t, s.path("tf"), "git rev-parse "+cmp.Or(ref[0], "HEAD")+"^{commit}")
+		for _, c := range []Cache{newCache(t), shared} {
+			if got := opened(t, c, s.url+"/tf", ref[0], ref[1]); got.Commit != want || got.Time.IsZero() {
+				t.Errorf("%q is %s of %s, want %s", ref[0], got.Commit, got.Time, want)
+			}
+		}
+		opened(t, shared, fetch.FileURL(s.path("tf")), ref[0], ref[1])
+	}
+}
+
+func TestABranchIsFollowedAndAHashIsKept(t *testing.T) {
+	s, c := newSite(t), newCache(t)
+	address := s.url + "/tf"
+	opened(t, c, address, "main", "three")
+	pinned := s.commit(t, "tf", "four")
+	opened(t, c, address, "main", "four")
+	opened(t, c, address, pinned, "four")
+	shell(t, s.path("tf"), "git checkout -q -B main v1.0")
+	s.commit(t, "tf", "rewritten")
+	opened(t, c, address, "main", "rewritten")
+
+	before := s.requests.Load()
+	opened(t, c, address, pinned, "four")
+	c.Fetch.Offline = true
+	opened(t, c, address, "main", "rewritten")
+	if _, err := c.Open(t.Context(), address, "r1"); err == nil || !strings.Contains(err.Error(), "offline") || s.requests.Load() != before {
+		t.Errorf("%d requests, and %v", s.requests.Load()-before, err)
+	}
+}
+
+func TestACommitThatABranchBroughtIsThereOffline(t *testing.T) {
+	s, c := newSite(t), newCache(t)
+	commit := opened(t, c, s.url+"/tf", "main", "three").Commit
+	c.Fetch.Offline = true
+	opened(t, c, s.url+"/tf", commit, "three")
+}
+
+func TestAnUnknownRefNamesTheNearOnes(t *testing.T) {
+	s := newSite(t)
+	for _, location := range []string{s.url + "/tf", s.path("tf")} {
+		for ref, mend := range map[string]string{"1.0": "v1.0", "0123456789": "ls-remote", strings.Repeat("a", 40): "ls-remote"} {
+			_, err := newCache(t).Open(t.Context(), location, ref)
+			if f := finding.From(err); !f.Has(finding.SourceUnavailable) || !strings.Contains(f[0].Fix, mend) {
+				t.Errorf("%s at %s gives %#v", ref, location, f)
+			}
+		}
+	}
+}
+
+func TestMirrorsAreTriedInOrder(t *testing.T) {
+	s := newSite(t)
+	c := newCache(t, fetch.Mirror{Prefix: "https://origin.invalid/", URL: s.url + "/absent/"}, fetch.Mirror{Prefix: "https://origin.invalid/", URL: s.url + "/"})
+	opened(t, c, "https://origin.invalid/tf", "v1.0", "one")
+	if _, err := c.Open(t.Context(), "https://origin.invalid/other", ""); !finding.From(err).Has(finding.DownloadFailed) {
+		t.Errorf("an absent repository gives %v", err)
+	}
+}
+
+func TestSubmodules(t *testing.T) {
+	s := newSite(t)
+	link := func(parent, path, address, commit string) string {
+		return shell(t, s.path(parent), "git config -f .gitmodules submodule."+path+".path "+path+"; git config -f .gitmodules submodule."+path+".url "+address+
+			"; git update-index --add --cacheinfo 160000,"+commit+","+path+"; git add .gitmodules; git commit -qm link; git rev-parse HEAD")
+	}
+	inner := s.commit(t, "inner", "pinned")
+	s.commit(t, "inner", "later")
+	s.commit(t, "protobuf", "protobuf")
+	link("tf", "google/protobuf", "../protobuf", link("protobuf", "inner", s.url+"/inner", inner))
+	for _, location := range []string{s.url + "/tf", s.path("tf")} {
+		snapshot := opened(t, newCache(t), location, "main", "three")
+		says(t, snapshot, "google/protobuf/file", "protobuf")
+		says(t, snapshot, "google/protobuf/inner/file", "pinned")
+		files, err := snapshot.Files()
+		if want := (Submodule{"google/protobuf/inner", s.url + "/inner", inner}); err != nil || len(files) != 5 || len(snapshot.Submodules) != 2 || snapshot.Submodules[1] != want {
+			t.Errorf("got %v, %v, %v", snapshot.Submodules, files, err)
+		}
+	}
+	check(t, os.RemoveAll(s.path("inner")))
+	if f := opened(t, newCache(t), s.url+"/tf", "main", "three").Findings; !f.Failed() || !strings.Contains(f[0].Message, "the submodule google/protobuf/inner") {
+		t.Errorf("a submodule that is gone gives %v", f)
+	}
+}
+
+func TestACommitIsAFileSystem(t *testing.T) {
+	s := newSite(t)
+	shell(t, s.path("tf"), "mkdir -p a/b; echo '#!' > a/b/run; chmod +x a/b/run; ln -s ../file a/link; git add .; git commit -qm more")
+	snapshot := opened(t, newCache(t), s.path("tf"), "main", "three")
+	check(t, fstest.TestFS(snapshot.FS, "file", "a/b/run", "a/link"))
+	says(t, snapshot, "a/link", "three")
+	if files, err := snapshot.Files(); err != nil || files[0].Mode&0o100 == 0 || files[1].Mode&os.ModeSymlink == 0 {
+		t.Errorf("got %v, %v", files, err)
+	}
+}
+
+func TestWholeCanBeClonedFrom(t *testing.T) {
+	s, c := newSite(t), newCache(t)
+	first := shell(t, s.path("tf"), "git rev-parse r1")
+	for _, pin := range []string{first[:7], "v1.0", first} {
+		dir, commit, err := c.Whole(t.Context(), "tf", s.url+"/tf", pin)
+		if check(t, err); commit != first || shell(t, t.TempDir(), "git clone -q '"+dir+"' .; git rev-list --count origin/main") != "3" {
+			t.Errorf("%s gives %s in %s", pin, commit, dir)
+		}
+	}
+	later := s.commit(t, "tf", "four")
+	if _, commit, err := c.Whole(t.Context(), "tf", s.url+"/tf", later[:7]); commit != later {
+		t.Errorf("a later commit gives %s, %v", commit, err)
+	}
+	if _, _, err := c.Whole(t.Context(), "tf", s.url+"/tf", "v9"); err == nil || !strings.Contains(err.Error(), "it has no v9") {
+		t.Errorf("an absent tag gives %v", err)
+	}
+}
+
+func TestRemakeGivesGitHubsBytes(t *testing.T) {
+	s := newSite(t)
+	hash := shell(t, s.path("tf"), "git tag release/2 r1; git rev-parse main")
+	c := newCache(t, fetch.Mirror{Prefix: "https://github.com/org/", URL: s.url + "/"})
+	for address, script := range map[string]string{
+		"archive/v1.0.tar.gz":                    "git archive --prefix=tf-1.0/ v1.0 | gzip -cn",
+		"archive/refs/tags/release/2.tar.gz":     "git archive --prefix=tf-release-2/ release/2 | gzip -cn",
+		"archive/" + hash[:7] + ".tar.gz":        "git archive --prefix=tf-" + hash + "/ main | gzip -cn",
+		"archive/" + hash + ".zip":               "TZ=America/Los_Angeles git archive --format=zip --prefix=tf-" + hash + "/ main",
+		"releases/download/v1.0/tf-1.0.0.tar.gz": "git archive --prefix=tf-1.0.0/ v1.0 | gzip -cn",
+	} {
+		path := filepath.Join(t.TempDir(), "made")
+		check(t, c.Remake(t.Context(), "https://github.com/org/tf/"+address, path))
+		if same := shell(t, s.path("tf"), script+" | cmp - '"+path+"' && echo same || :"); same != "same" {
+			t.Errorf("%s: %s", address, same)
+		}
+	}
+	if err := c.Remake(t.Context(), "https://github.com/unmirrored/tf/archive/v1.0.zip", ""); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("with no mirror: %v", err)
+	}
+}

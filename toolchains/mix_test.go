@@ -1,0 +1,39 @@
+package toolchains
+
+import "testing"
+
+func TestCapabilitiesAsPeopleNameThem(t *testing.T) {
+	for want, spellings := range map[string][]string{
+		"3.5": {"Tesla K40m", "Tesla K20Xm", "GeForce GTX TITAN Black"}, "3.7": {"Tesla K80"},
+		"5.2": {"5.2", "52", "sm_52", "SM52", "GeForce GTX 980 Ti", "GeForce GTX TITAN X", "Tesla M60"},
+		"6.0": {"Tesla P100-PCIE-16GB"}, "6.1": {"gtx1080ti", "TITAN X (Pascal)", "NVIDIA TITAN Xp", "Quadro P4000", "1080 Ti"},
+		"7.0": {"Tesla V100-SXM2-32GB"}, "7.5": {"Tesla T4", "Quadro RTX 6000", "GeForce RTX 2080 SUPER", "GTX 1660"},
+		"8.0": {"8", "NVIDIA A100-SXM4-80GB", "NVIDIA A100 80GB PCIe", "A30"},
+		"8.6": {"NVIDIA A10G", "NVIDIA RTX A6000", "NVIDIA GeForce RTX 3060 Laptop GPU", "3090 Ti"}, "8.7": {"Jetson AGX Orin"},
+		"8.9": {"8.9+PTX", "compute_89", "RTX 4090", "rtx-4090", "4090", "NVIDIA L40S", "NVIDIA RTX 6000 Ada Generation"},
+		"9.0": {"NVIDIA H100 80GB HBM3", "NVIDIA H200", "NVIDIA H200 NVL", "NVIDIA GH200 480GB"}, "9.0a": {"sm_90a", "9.0a"},
+		"10.0": {"sm_100", "NVIDIA B200"}, "12.0": {"120", "NVIDIA GeForce RTX 5090", "RTX PRO 6000 Blackwell"},
+	} {
+		for _, typed := range spellings {
+			if got, err := ParseCapability(typed); err != nil || got.String() != want {
+				t.Errorf("%q is %s, %v; want %s", typed, got, err, want)
+			}
+		}
+	}
+	for _, typed := range []string{"", "8.", "gfx906", "Radeon RX 7900", "RTX"} {
+		if got, err := ParseCapability(typed); err == nil {
+			t.Errorf("%q is taken for %s", typed, got)
+		}
+	}
+}
+
+func TestAnInstalledToolkitBeatsTheTables(t *testing.T) {
+	mix := Mix{CUDA: Tool{Version: "12.4"}, Compiler: Tool{Kind: GCC, Version: "14.1"}, Capabilities: []Capability{{Major: 12}}}
+	if problems := mix.Check(); len(problems) != 2 {
+		t.Errorf("the tables give %v", problems)
+	}
+	mix.CUDA.NewestGCC, mix.CUDA.Targets = "14", []string{"compute_120"}
+	if problems := mix.Check(); len(problems) != 0 {
+		t.Errorf("the toolkit gives %v", problems)
+	}
+}
