@@ -3,6 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/tfwheel/tfwheel/internal/pipeline"
 	"github.com/tfwheel/tfwheel/internal/term"
 	"github.com/tfwheel/tfwheel/internal/verify"
@@ -10,21 +12,24 @@ import (
 
 // buildFields has the wheels, steps and checks of all builds together, and each Python's own report.
 type buildFields struct {
-	Wheels []pipeline.Wheel  `json:"wheels"`
-	Steps  []pipeline.Step   `json:"steps"`
-	Checks []verify.Check    `json:"checks"`
-	Builds []pipeline.Report `json:"builds"`
+	Wheels []report.Wheel  `json:"wheels"`
+	Steps  []report.Step   `json:"steps"`
+	Checks []verify.Check  `json:"checks"`
+	Builds []report.Report `json:"builds"`
 }
 
 func buildCommand(r *result) *cli.Command {
 	return &cli.Command{
-		Name: "build", Usage: "make the tested wheel or wheels", ArgsUsage: "[RECIPE]", Flags: flags(buildFlags...),
+		Name: "build", Usage: "make the tested wheel or wheels", ArgsUsage: "[RECIPE]", Flags: flags(append(buildFlags, "if-changed", "time-limit", "junit")...),
 		Description: "It installs the toolchains that are missing, and refuses at once what would fail later.\n\n" +
 			"Example: tfwheel build --ref v2.19.0 --python 3.11 --cuda 12.4 --capabilities 8.9",
 		Action: func(c *cli.Context) error {
 			r.fields = r.builds(nil)
 			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
-				r.fields = r.builds(s.Build(c.Context))
+				reports := s.Build(c.Context)
+				if r.fields = r.builds(reports); c.String("junit") != "" {
+					return report.WriteJUnit(c.String("junit"), reports)
+				}
 				return nil
 			})
 		},
@@ -32,26 +37,26 @@ func buildCommand(r *result) *cli.Command {
 }
 
 // builds takes in the reports' findings and text, and returns their fields.
-func (r *result) builds(reports []pipeline.Report) buildFields {
-	fields := buildFields{[]pipeline.Wheel{}, []pipeline.Step{}, []verify.Check{}, append([]pipeline.Report{}, reports...)}
-	for _, report := range reports {
-		fields.Wheels, fields.Steps = append(fields.Wheels, report.Wheels...), append(fields.Steps, report.Steps...)
-		fields.Checks = append(fields.Checks, report.Checks...)
-		r.findings.Add(report.Findings...)
+func (r *result) builds(reports []report.Report) buildFields {
+	fields := buildFields{[]report.Wheel{}, []report.Step{}, []verify.Check{}, append([]report.Report{}, reports...)}
+	for _, each := range reports {
+		fields.Wheels, fields.Steps = append(fields.Wheels, each.Wheels...), append(fields.Steps, each.Steps...)
+		fields.Checks = append(fields.Checks, each.Checks...)
+		r.findings.Add(each.Findings...)
 	}
 	r.text = func(out term.Printer) {
-		for _, report := range reports {
-			for _, wheel := range report.Wheels {
+		for _, each := range reports {
+			for _, wheel := range each.Wheels {
 				out.Linef("%s", wheel.Path)
 			}
-			if report.Outputs != "" {
-				out.Linef("%s", report.Outputs)
+			if each.Outputs != "" {
+				out.Linef("%s", each.Outputs)
 			}
-			if report.Rejected != "" {
-				out.Linef("The wheel that failed is kept as %s", report.Rejected)
+			if each.Rejected != "" {
+				out.Linef("The wheel that failed is kept as %s", each.Rejected)
 			}
-			if report.Findings.Failed() && report.Log != "" {
-				out.Linef("The whole log is %s", report.Log)
+			if each.Findings.Failed() && each.Log != "" {
+				out.Linef("The whole log is %s", each.Log)
 			}
 		}
 	}

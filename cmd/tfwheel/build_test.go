@@ -16,19 +16,20 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/tfwheel/tfwheel/internal/archive"
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
 	"github.com/tfwheel/tfwheel/internal/sample"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/testtools"
 	"github.com/tfwheel/tfwheel/internal/verify"
 )
 
-type steps = map[string]pipeline.Status
+type steps = map[string]report.Status
 
 const trainer = "//tensorflow/cc:tutorials_example_trainer"
 
@@ -40,7 +41,7 @@ func TestSample(t *testing.T) {
 
 	t.Run("becomes a tested wheel with true tags", func(t *testing.T) {
 		u := owner.in(t)
-		u.wantSteps(first, steps{"configure": pipeline.Ran, "bazel": pipeline.Ran, "package": pipeline.Ran, "verify": pipeline.Ran})
+		u.wantSteps(first, steps{"configure": report.Ran, "bazel": report.Ran, "package": report.Ran, "verify": report.Ran})
 		u.wantChecks(first, verify.Passed, "contents", "install", "pip-check", "import", "version", "matmul", "training", "command")
 		u.wantChecks(first, verify.Skipped, "gpu", "cuda-build")
 		u.wantFinding(first, finding.RunfilesLayout, "tensorflow")
@@ -57,7 +58,7 @@ func TestSample(t *testing.T) {
 	t.Run("is built again offline and locked, with nothing redone but the checks", func(t *testing.T) {
 		u := owner.in(t)
 		again := u.finish(0, u.isolated(u.command("build", "--sample", "--offline", "--locked")), func() {})
-		u.wantSteps(again, steps{"edit": pipeline.Cached, "configure": pipeline.Cached, "bazel": pipeline.Cached, "package": pipeline.Cached, "verify": pipeline.Ran})
+		u.wantSteps(again, steps{"edit": report.Cached, "configure": report.Cached, "bazel": report.Cached, "package": report.Cached, "verify": report.Ran})
 		if again.Wheels[0].SHA256 != built.SHA256 {
 			t.Error("the wheel changed")
 		}
@@ -95,7 +96,8 @@ func TestSample(t *testing.T) {
 		u := owner.in(t)
 		o := u.run(1, "build", "--sample", "--locked", u.write("flags.toml", `compiler.cxx_flags = ["-DNEW"]`))
 		u.wantFinding(o, finding.LockMismatch, "cxx_flags is -DNEW, and the lock has none")
-		u.wantSteps(o, steps{"bazel": pipeline.Skipped})
+		u.wantSteps(o, steps{"edit": report.Skipped})
+		u.wantFinding(u.run(1, "plan", "--sample", "--locked", "--cuda", "12.4"), finding.LockMismatch, "cuda is 12.4")
 	})
 
 	t.Run("takes a recipe's flags, name, tags and checks", func(t *testing.T) {
@@ -243,7 +245,7 @@ exec /usr/bin/gcc "$@"
 			if stop.signal == syscall.SIGINT {
 				u.wantNoProcess()
 			}
-			u.wantSteps(u.run(0, "build", "--target", trainer), steps{"configure": pipeline.Cached, "bazel": pipeline.Ran, "package": pipeline.Skipped})
+			u.wantSteps(u.run(0, "build", "--target", trainer), steps{"configure": report.Cached, "bazel": report.Ran, "package": report.Skipped})
 			u.wantNoProcess()
 		})
 	}
@@ -264,7 +266,7 @@ exec /usr/bin/gcc "$@"
 		u.write("project/configure", strings.Replace(script, "\n", "\nwhile [ \"$TF_NEED_TEA\" == \"\" ]; do\n  read -p \"Do you take tea? [y/N] \" INPUT\ndone\n", 1))
 		o := u.run(1, "build")
 		u.wantFinding(o, finding.ConfigureUnanswered, `"Do you take tea? [y/N]"`)
-		u.wantSteps(o, steps{"configure": pipeline.Failed})
+		u.wantSteps(o, steps{"configure": report.Failed})
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/tfwheel/tfwheel/workspace"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/pipeline"
@@ -13,13 +15,14 @@ import (
 func depsCommand(r *result) *cli.Command {
 	return &cli.Command{
 		Name: "deps", Usage: "list every download that the tree declares", ArgsUsage: "[RECIPE]",
-		Flags:       append(flags(sourceFlags...), &cli.BoolFlag{Name: "check", Usage: "try each address through the mirrors, and report those out of reach"}),
+		Flags:       append(flags(buildFlags...), &cli.BoolFlag{Name: "check", Usage: "try each address through the mirrors, and report those out of reach"}),
 		Description: "Example: tfwheel deps --check --ref v2.19.0",
 		Action: func(c *cli.Context) error {
+			r.fields = pipeline.Dependencies{Dependencies: []pipeline.Dependency{}, Unresolved: []workspace.Unresolved{}}
 			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
 				list, err := s.Dependencies(c.Context, c.Bool("check"))
 				if list != nil {
-					r.fields, r.findings, r.text = list, list.Findings, func(out term.Printer) { printDependencies(out, list) }
+					r.fields, r.findings, r.text = list, list.Findings.Allow(s.Recipe.Allow), func(out term.Printer) { printDependencies(out, list) }
 				}
 				return err
 			})

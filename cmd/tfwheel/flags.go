@@ -24,13 +24,15 @@ func flags(names ...string) []cli.Flag {
 		&cli.BoolFlag{Name: "locked", Usage: "build exactly what tfwheel.lock, or the newest lock in --out, records"},
 		&cli.StringFlag{Name: "lock", Usage: "as --locked, with the lock in this `FILE`"},
 		&cli.BoolFlag{Name: "require-gpu", Usage: "fail, and not skip, the GPU check where it cannot run"},
+		&cli.BoolFlag{Name: "if-changed", Usage: "end at once if --out has a passed wheel for the same inputs"},
+		&cli.DurationFlag{Name: "time-limit", Usage: "end cleanly after this `TIME`, such as 5h30m; the next run goes on"},
+		&cli.StringFlag{Name: "junit", Usage: "write the checks to this `FILE` as JUnit XML"},
 		&cli.BoolFlag{Name: "json", Usage: "print one JSON object"},
 	}
 	return slices.DeleteFunc(all, func(flag cli.Flag) bool { return !slices.Contains(names, flag.Names()[0]) && flag.Names()[0] != "json" })
 }
 
 var (
-	sourceFlags = []string{"source", "ref", "sample", "offline"}
-	recipeFlags = slices.Concat(sourceFlags, []string{"python", "cuda", "cudnn", "capabilities", "target", "out", "allow", "locked", "lock", "require-gpu"})
+	recipeFlags = []string{"source", "ref", "sample", "offline", "python", "cuda", "cudnn", "capabilities", "target", "out", "allow", "locked", "lock", "require-gpu"}
 	buildFlags  = slices.Concat(recipeFlags, []string{"bundle"})
 )

@@ -13,10 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
 	"github.com/tfwheel/tfwheel/internal/testtools"
 	"github.com/tfwheel/tfwheel/internal/testtrees"
 	"github.com/tfwheel/tfwheel/internal/verify"
@@ -148,10 +149,10 @@ func (u *user) finish(status int, cmd *exec.Cmd, meanwhile func()) output {
 	return o
 }
 
-func (u *user) wantSteps(o output, want map[string]pipeline.Status) {
+func (u *user) wantSteps(o output, want map[string]report.Status) {
 	u.Helper()
 	for name, status := range want {
-		if !slices.ContainsFunc(o.Steps, func(s pipeline.Step) bool { return s.Name == name && s.Status == status }) {
+		if !slices.ContainsFunc(o.Steps, func(s report.Step) bool { return s.Name == name && s.Status == status }) {
 			u.Errorf("the step %s is not %s: %v", name, status, o.Steps)
 		}
 	}

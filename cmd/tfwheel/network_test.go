@@ -151,9 +151,9 @@ url = "https://example.com/files/mirror/"
 		u := owner.in(t)
 		printed += u.run(0, "deps", "--check").printed
 		o := u.run(1, "build", "--offline")
-		u.wantFinding(o, finding.OfflineMissing, "stride-1.0.tar")
-		u.wantFinding(o, finding.OfflineMissing, "git.sample.invalid/rules")
-		u.wantFinding(o, finding.OfflineMissing, "Python packages")
+		u.wantFinding(o, finding.DownloadFailed, "stride-1.0.tar")
+		u.wantFinding(o, finding.DownloadFailed, "git.sample.invalid/rules")
+		u.wantFinding(o, finding.DownloadFailed, "Python packages")
 	})
 
 	t.Run("an S3 mirror is reached through the proxy and its authority", func(t *testing.T) {

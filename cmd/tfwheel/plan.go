@@ -19,6 +19,7 @@ func planCommand(r *result) *cli.Command {
 		Name: "plan", Usage: "show all that build would do, with diffs", ArgsUsage: "[RECIPE]", Flags: flags(buildFlags...),
 		Description: "It gets the source, and installs and builds nothing.\n\n" + `Example: tfwheel plan --ref v2.19.0 --cuda 12.4 --capabilities "RTX 4090"`,
 		Action: func(c *cli.Context) error {
+			r.fields = plan.Plan{Configure: plan.Configure{Answers: map[string]string{}}, Edits: []plan.Edit{}, Commands: [][]string{}}
 			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
 				plans, err := s.Plans(c.Context)
 				if len(plans) == 0 {
@@ -61,7 +62,8 @@ func printPlan(out term.Printer, p *plan.Plan) {
 	out.Table("Answers to ./configure", answers)
 	out.Table("Mirrors", mirrors)
 	for _, edit := range p.Edits {
-		out.Linef("\nEdit of %s: %s\n%s", edit.Path, edit.Reason, strings.TrimSuffix(edit.Diff, "\n"))
+		out.Linef("\nEdit of %s: %s", edit.Path, edit.Reason)
+		out.Verbatim(edit.Diff)
 	}
 	out.Table("Commands, in "+p.Slot.Tree, commands)
 	out.Linef("")

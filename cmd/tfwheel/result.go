@@ -4,8 +4,9 @@ import (
 	"context"
 	"os"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
 	"github.com/tfwheel/tfwheel/internal/term"
 )
 
@@ -34,7 +35,7 @@ func (r *result) print(ctx context.Context, asJSON bool, err error) int {
 	r.findings.Add(finding.From(err)...)
 	out := term.NewPrinter(os.Stdout)
 	if asJSON {
-		if err := out.JSON(pipeline.Schema, r.fields, r.findings); err != nil {
+		if err := out.JSON(report.Schema, r.fields, r.findings); err != nil {
 			term.NewPrinter(os.Stderr).Findings(finding.From(err))
 			return exitFailed
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
@@ -51,7 +53,10 @@ func openSession(c *cli.Context, path string) (*pipeline.Session, error) {
 		Source: c.String("source"), Ref: c.String("ref"), CUDA: c.String("cuda"), CuDNN: c.String("cudnn"),
 		Python: c.StringSlice("python"), Capabilities: c.StringSlice("capabilities"), Allow: c.StringSlice("allow"), Targets: c.StringSlice("target"),
 	}
-	options := pipeline.Options{Out: c.String("out"), Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu"), Locked: c.Bool("locked"), LockFile: c.String("lock")}
+	options := pipeline.Options{
+		Out: c.String("out"), Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu"), Locked: c.Bool("locked"), LockFile: c.String("lock"),
+		IfChanged: c.Bool("if-changed"), TimeLimit: c.Duration("time-limit"),
+	}
 	watcher := observer{term.NewProgress(os.Stderr)}
 	if c.String("bundle") != "" {
 		if path+line.Source+line.Ref != "" {
@@ -108,7 +113,7 @@ func (o observer) Say(text string) { o.progress.Say(text) }
 
 func (o observer) Progress(p bazel.Progress) { o.progress.Progress(p) }
 
-func (o observer) Step(step pipeline.Step) {
+func (o observer) Step(step report.Step) {
 	o.progress.Outcome(string(step.Status), step.Name, fmt.Sprintf("%.1f s", step.Seconds))
 }
 

@@ -49,9 +49,10 @@ func testVerify(u *user, sampleWheel string) {
 	u.wantChecks(cut, verify.Skipped, "matmul", "training")
 	u.wantFinding(cut, finding.CheckFailed, `"import"`)
 
-	// One check crashes, one hangs and one is wrong; each is put down to itself, and the rest still run.
+	// One check crashes, one hangs, one is wrong and the exit fails; each is put down to itself, and the rest still run.
 	sabotage := `
-import os, time
+import atexit, os, time
+atexit.register(os._exit, 7)
 __version__ = "9.9.9"
 matmul = lambda a, b: os.abort()
 Variable = lambda value: time.sleep(600)
@@ -62,6 +63,7 @@ Variable = lambda value: time.sleep(600)
 	u.wantFinding(sabotaged, finding.CheckFailed, `"version" failed: the module says 9.9.9`)
 	u.wantFinding(sabotaged, finding.CheckFailed, `"matmul" failed: python: signal: aborted`)
 	u.wantFinding(sabotaged, finding.CheckFailed, `"training" failed: it hung for 8s`)
+	u.wantFinding(sabotaged, finding.CheckFailed, `"exit" failed: python: exit status 7`)
 	u.wantChecks(sabotaged, verify.Skipped, "cuda-build", "gpu", "xla")
 }
 

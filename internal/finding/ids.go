@@ -81,7 +81,7 @@ var (
 	XNNPACKKernels        = id("xnnpack-kernels")
 	LockMismatch          = id("lock-mismatch")
 	BundleInvalid         = id("bundle-invalid")
-	OfflineMissing        = id("offline-missing")
+	TimeLimit             = id("time-limit")
 	Interrupted           = id("interrupted")
 	Unknown               = id("unknown")
 )

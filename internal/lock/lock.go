@@ -29,6 +29,8 @@ type Lock struct {
 	// BuildPackages and TestPackages are the Python packages of the two environments, as name==version.
 	BuildPackages []string `json:"build_packages"`
 	TestPackages  []string `json:"test_packages"`
+	// RepairPackages are auditwheel's, where the wheel gets a manylinux tag.
+	RepairPackages []string `json:"repair_packages,omitempty"`
 	Traffic
 }
 

@@ -1,12 +1,18 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
+
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+
+	"github.com/tfwheel/tfwheel/internal/report"
 
 	"github.com/tfwheel/tfwheel/configure"
 	"github.com/tfwheel/tfwheel/internal/bazel"
@@ -24,20 +30,29 @@ import (
 type build struct {
 	*Session
 	*gathered
-	Report
+	report.Report
 	plan *plan.Plan
 	slot *slot.Slot
 	log  *buildLog
 	// traffic is what the build's Python environments fetched.
 	traffic lock.Traffic
-	wheel   *wheel.Info
+	record  record
+	// repairEnv holds auditwheel, where the recipe asks for a manylinux tag.
+	repairEnv pyenv.Env
+	wheel     *wheel.Info
 }
 
 // Build builds for each of the recipe's Pythons. One that fails does not stop the others.
-func (s *Session) Build(ctx context.Context) []Report {
-	var reports []Report
+func (s *Session) Build(ctx context.Context) []report.Report {
+	if s.TimeLimit > 0 {
+		over := finding.Errorf(finding.TimeLimit, "the build reached its time limit of %s", s.TimeLimit).WithFix("Run the same command again; it goes on from here.")
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, s.TimeLimit, over)
+		defer cancel()
+	}
+	var reports []report.Report
 	for _, python := range s.pythons() {
-		if ctx.Err() == nil {
+		if !errors.Is(ctx.Err(), context.Canceled) {
 			reports = append(reports, s.build(ctx, python).Report)
 		}
 	}
@@ -45,26 +60,26 @@ func (s *Session) Build(ctx context.Context) []Report {
 }
 
 func (s *Session) build(ctx context.Context, python string) *build {
-	b := &build{Session: s, Report: newReport(), log: &buildLog{}}
+	b := &build{Session: s, Report: report.New(), log: &buildLog{}}
 	steps := []struct {
 		name string
-		run  func(context.Context) (Status, error)
+		run  func(context.Context) (report.Status, error)
 	}{
-		{"source", func(ctx context.Context) (_ Status, err error) {
+		{"source", func(ctx context.Context) (_ report.Status, err error) {
 			b.gathered, err = s.gatherFor(ctx, python)
-			return Ran, err
+			return report.Ran, err
 		}},
 		{"toolchains", b.toolchains}, {"edit", b.edit}, {"configure", b.configure}, {"bazel", b.bazel},
 		{"package", b.pack}, {"inspect", b.inspect}, {"verify", b.verify},
 	}
 	var err error
 	for _, each := range steps {
-		step := Step{Name: each.name, Status: Skipped}
-		if err == nil {
+		step := report.Step{Name: each.name, Status: report.Skipped}
+		if err == nil && !b.Unchanged {
 			start := time.Now()
 			b.log.line("== " + each.name)
 			if step.Status, err = each.run(ctx); err != nil {
-				step.Status = Failed
+				step.Status = report.Failed
 			}
 			step.Seconds = time.Since(start).Round(10 * time.Millisecond).Seconds()
 			s.observer.Step(step)
@@ -72,10 +87,16 @@ func (s *Session) build(ctx context.Context, python string) *build {
 		b.Steps = append(b.Steps, step)
 	}
 	if b.plan != nil {
-		b.Findings = append(append(finding.List{}, b.plan.Findings...), b.Findings...)
+		later := b.Findings
+		b.Findings = finding.List{}
+		b.Findings.Add(slices.Concat(b.plan.Findings, later)...)
 		b.Report.Source, b.Report.Python = &b.plan.Source, b.plan.Python
 	}
-	if ctx.Err() == nil {
+	if err != nil && ctx.Err() != nil {
+		// What a step says of being cut short is beside the point.
+		err = context.Cause(ctx)
+	}
+	if !errors.Is(ctx.Err(), context.Canceled) {
 		b.Findings.Add(finding.From(err)...)
 		if err := b.deliver(); err != nil {
 			b.Findings.Add(finding.From(fmt.Errorf("writing to %s: %w", b.out(), err))...)
@@ -91,52 +112,63 @@ func (s *Session) build(ctx context.Context, python string) *build {
 // errRefused stops a build whose findings say why.
 var errRefused = finding.List{}
 
-func ranIf(ran bool) Status {
+func ranIf(ran bool) report.Status {
 	if ran {
-		return Ran
+		return report.Ran
 	}
-	return Cached
+	return report.Cached
 }
 
 // toolchains refuses what will fail, installs what is missing, and takes the slot.
-func (b *build) toolchains(ctx context.Context) (Status, error) {
+func (b *build) toolchains(ctx context.Context) (report.Status, error) {
 	if b.plan = b.decide(ctx, b.gathered); b.Offline && !b.plan.Findings.Failed() {
 		b.problems.Add(b.missingOffline(ctx)...)
 		b.plan = b.decide(ctx, b.gathered)
 	}
 	if b.plan.Findings.Failed() {
-		return Failed, errRefused
+		return report.Failed, errRefused
 	}
-	if err := b.startRelay(ctx); err != nil {
-		return Failed, err
+	if err := b.compareInputs(); err != nil || b.Unchanged {
+		return report.Skipped, err
+	}
+	if err := errors.Join(b.probeOut(), b.startRelay(ctx)); err != nil {
+		return report.Failed, err
 	}
 	installed, err := b.installMissing(ctx)
 	if err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	if b.plan.Findings.Failed() {
-		return Failed, errRefused
+		return report.Failed, errRefused
+	}
+	// Only now are the versions of the tools known that were missing.
+	if installed {
+		if err := b.compareInputs(); err != nil || b.Unchanged {
+			return report.Ran, err
+		}
 	}
 	if b.slot, err = b.plan.Slot.Take(ctx, func() { b.observer.Say("waiting for another build of this source and configuration") }); err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
+	b.noteUse()
 	b.Log = b.slot.In("build.log")
-	if err := errors.Join(b.log.open(b.Log), b.arrange(ctx, b.plan)); err != nil {
-		return Failed, err
+	if err := errors.Join(b.log.open(b.Log), b.openRecord(), b.arrange(ctx, b.plan)); err != nil {
+		return report.Failed, err
 	}
-	b.relay.Expect(b.plan.Dependencies, b.Inputs.Locked)
-	layout := b.plan.Layout
-	if layout.PythonEnv == "" {
-		return ranIf(installed), nil
-	}
-	var pins []string
-	if b.Inputs.Locked != nil {
-		pins = b.Inputs.Locked.BuildPackages
-	}
-	record, made, err := b.pythonEnv(ctx, layout.PythonEnv, b.Kit.Python, pins, layout.Packages)
-	b.plan = b.decide(ctx, b.gathered)
-	b.plan.Lock.BuildPackages, b.traffic = record.Packages, record.Traffic
+	made, err := b.makeEnvironments(ctx)
 	return ranIf(installed || made), err
+}
+
+// noteUse leaves what pruning goes by: which tools are still used, and where the slot's output is.
+func (b *build) noteUse() {
+	for _, tool := range b.Kit.Tools() {
+		if tool.Request != nil {
+			store.Touch(cmp.Or(tool.Prefix, filepath.Dir(filepath.Dir(tool.Path))))
+		}
+	}
+	if inside := b.slot.In("output"); b.slot.Output != inside {
+		_ = os.Symlink(b.slot.Output, inside)
+	}
 }
 
 func (b *build) configuration() string {
@@ -145,53 +177,53 @@ func (b *build) configuration() string {
 
 // sourceFiles lists the source, less our own folders where they lie inside it.
 func (b *build) sourceFiles() ([]source.File, error) {
-	return b.Inputs.Source.Files(b.out(), b.store.Path(), b.outputRoot())
+	return b.gathered.Source.Files(b.out(), b.store.Path(), b.outputRoot())
 }
 
-func (b *build) edit(ctx context.Context) (Status, error) {
+func (b *build) edit(ctx context.Context) (report.Status, error) {
 	files, err := b.sourceFiles()
 	if err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	changed, err := b.slot.Sync(ctx, slot.Content{
-		FS: b.Inputs.Source.FS, Files: files, Edits: b.plan.Changes(),
+		FS: b.gathered.Source.FS, Files: files, Edits: b.plan.Changes(),
 		UnixLines: b.Tree.CRLF, Scripts: b.Tree.LostExecuteBits, Configuration: b.configuration(),
 	})
 	if err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	b.plan.Lock.Source.SHA256 = b.slot.SourceDigest()
 	return ranIf(changed > 0), b.holdToLock()
 }
 
-func (b *build) configure(ctx context.Context) (Status, error) {
+func (b *build) configure(ctx context.Context) (report.Status, error) {
 	if b.slot.Configured == b.configuration() {
-		return Cached, nil
+		return report.Cached, nil
 	}
 	standIn := b.slot.In("configure-bin", "bazel")
 	if err := store.WriteFile(standIn, []byte(bazel.StandIn(b.plan.Bazel.Version)), 0o755); err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	// git has no proxy for its own protocol, which GitHub has given up anyway.
 	if err := os.WriteFile(filepath.Join(b.plan.Env["HOME"], ".gitconfig"), []byte("[url \"https://\"]\n\tinsteadOf = git://\n"), 0o644); err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	err := configure.Run(ctx, configure.Options{
 		Dir: b.slot.Tree, Env: b.plan.Env.Prepend("PATH", filepath.Dir(standIn)), Answers: b.plan.Configure.Answers, Line: b.log.line,
 	})
 	if err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
-	return Ran, b.slot.NoteConfigured(b.configuration())
+	return report.Ran, b.slot.NoteConfigured(b.configuration())
 }
 
-func (b *build) inspect(context.Context) (Status, error) {
+func (b *build) inspect(context.Context) (report.Status, error) {
 	if !b.plan.MakesWheel() {
-		return Skipped, nil
+		return report.Skipped, nil
 	}
 	var err error
 	if b.wheel, err = wheel.Inspect(b.packed()); err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	var targets []string
 	for _, capability := range b.Kit.Capabilities {
@@ -205,9 +237,9 @@ func (b *build) inspect(context.Context) (Status, error) {
 	b.Findings.Add(problems...)
 	b.note(contentsCheck(b.wheel, problems))
 	if problems.Failed() {
-		return Failed, errRefused
+		return report.Failed, errRefused
 	}
-	return Ran, nil
+	return report.Ran, nil
 }
 
 func (b *build) note(c verify.Check) {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/tfwheel/tfwheel/internal/bundle"
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
@@ -37,9 +39,9 @@ type bundler struct {
 }
 
 // CreateBundle builds, which records all that is really fetched and proves it enough, and writes that to path.
-func (s *Session) CreateBundle(ctx context.Context, path string) ([]Report, *bundle.Manifest, error) {
+func (s *Session) CreateBundle(ctx context.Context, path string) ([]report.Report, *bundle.Manifest, error) {
 	k := &bundler{Session: s, Manifest: bundle.Manifest{Format: bundle.Format}}
-	var reports []Report
+	var reports []report.Report
 	var last *build
 	for _, python := range s.pythons() {
 		last = s.build(ctx, python)
@@ -107,14 +109,11 @@ func (k *bundler) addRecipe(ctx context.Context, b *build) {
 	r.Python.Version, r.Python.Path, r.Compiler.Path = k.recipe.Python.Version, "", ""
 	r.Source, r.Dir, r.Mirrors, r.Overrides = recipe.Source{URL: k.Locks[0].Source.URL}, "", nil, slices.Clone(b.portable)
 	r.Network = recipe.Network{PipIndex: *k.pipIndex}
-	r.Bazel = recipe.Bazel{Version: r.Bazel.Version, Targets: r.Bazel.Targets}
-	for _, flag := range k.Session.Recipe.Bazel.Flags {
-		r.Bazel.Flags = append(r.Bazel.Flags, redact.String(flag))
-	}
+	r.Bazel = recipe.Bazel{Version: r.Bazel.Version, Targets: r.Bazel.Targets, Flags: r.Bazel.Flags}
 	files, err := b.sourceFiles()
 	digest := ""
 	if err == nil {
-		digest, err = packInto(k.store, b.Inputs.Source.Only(files), "")
+		digest, err = packInto(k.store, b.gathered.Source.Only(files), "")
 	}
 	k.add(sourceFile, digest, err)
 	r.Patches = nil
@@ -145,7 +144,10 @@ func (k *bundler) addRecipe(ctx context.Context, b *build) {
 	if clients := (inventory{ctx, k.Session}).Find(toolchains.Conda); len(clients) > 0 && filepath.Base(clients[0].Path) == condaFile && clients[0].Prefix == "" {
 		k.addFile(condaFile, clients[0].Path)
 	}
-	k.Manifest.Recipe, err = json.Marshal(r)
+	hidden, err := redact.JSON(r)
+	if err == nil {
+		k.Manifest.Recipe, err = json.Marshal(hidden)
+	}
 	k.errs = append(k.errs, err)
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/verify"
@@ -48,9 +50,9 @@ func (s *Session) runChecks(ctx context.Context, o verify.Options) (result verif
 	return result, traffic, err
 }
 
-func (b *build) verify(ctx context.Context) (Status, error) {
+func (b *build) verify(ctx context.Context) (report.Status, error) {
 	if !b.plan.MakesWheel() {
-		return Skipped, nil
+		return report.Skipped, nil
 	}
 	r := b.Session.Recipe
 	xla, set := r.Features["xla"]
@@ -66,11 +68,11 @@ func (b *build) verify(ctx context.Context) (Status, error) {
 	if root := b.plan.Layout.Toolkits[toolchains.CUDA]; root != "" {
 		o.Env["XLA_FLAGS"] = "--xla_gpu_cuda_data_dir=" + root
 	}
-	if b.Inputs.Locked != nil {
-		o.Constraints = b.Inputs.Locked.TestPackages
+	if b.gathered.Locked != nil {
+		o.Constraints = b.gathered.Locked.TestPackages
 	}
 	result, traffic, err := b.runChecks(ctx, o)
-	b.Checks, b.plan.Lock.TestPackages, b.slot.Tested = append(b.Checks, result.Checks...), result.Packages, traffic
+	b.Checks, b.plan.Lock.TestPackages, b.record.Checks = append(b.Checks, result.Checks...), result.Packages, traffic
 	for _, target := range r.Verify.BazelTests {
 		if ctx.Err() != nil {
 			break
@@ -82,7 +84,7 @@ func (b *build) verify(ctx context.Context) (Status, error) {
 		}
 		b.note(check)
 	}
-	return Ran, errors.Join(err, b.holdToLock())
+	return report.Ran, errors.Join(err, b.holdToLock())
 }
 
 // Verification is the outcome of testing one wheel.

@@ -9,20 +9,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/relay"
-	"github.com/tfwheel/tfwheel/workspace"
 )
 
 // nothingRan matches the summary of a Bazel that had only its own bookkeeping to do.
 var nothingRan = regexp.MustCompile(`^INFO: (0 processes\.|\d+ process(es)?: (\d+ action cache hit, )?\d+ internal\.)`)
 
 // bazel builds the targets. When a compiler is killed for memory, it goes on with half the jobs.
-func (b *build) bazel(ctx context.Context) (Status, error) {
+func (b *build) bazel(ctx context.Context) (report.Status, error) {
 	for jobs := b.plan.Bazel.Jobs; ; jobs /= 2 {
 		ran := true
 		err := b.runBazel(ctx, b.plan.BuildCommand(jobs), func(line string) { ran = ran && !nothingRan.MatchString(line) })
@@ -33,7 +33,7 @@ func (b *build) bazel(ctx context.Context) (Status, error) {
 			return ranIf(ran), b.holdToLock()
 		}
 		if jobs == 1 || ctx.Err() != nil || !finding.From(err).Has(finding.OutOfMemory) {
-			return Failed, err
+			return report.Failed, err
 		}
 		healed := finding.Warnf(finding.OutOfMemory, "the build ran out of memory with %d jobs, and went on with %d", jobs, jobs/2).
 			WithFix("Set [bazel] jobs = %d to start that way.", jobs/2)
@@ -53,11 +53,16 @@ func (b *build) runBazel(ctx context.Context, args []string, each func(string)) 
 		each(line)
 	}}
 	b.relay.Take()
+	// A download is on record before Bazel has it, so that no kill can come between the two.
+	b.relay.Note(func(fetched lock.Traffic) error {
+		b.record.Bazel = b.record.Bazel.Plus(fetched)
+		return b.saveRecord()
+	})
 	err := bazel.Run(ctx, cmd, b.observer.Progress)
+	b.relay.Note(nil)
 	traffic, failures := b.relay.Take()
-	b.slot.Fetched = b.current(b.slot.Fetched).Plus(traffic)
-	if saveErr := b.slot.Save(); err == nil || ctx.Err() != nil {
-		return errors.Join(err, saveErr)
+	if err == nil || ctx.Err() != nil {
+		return err
 	}
 	causes := b.log.explain(mark, finding.BuildFailed, err)
 	if causes.Has(finding.ChecksumMismatch) {
@@ -83,16 +88,6 @@ func (b *build) stillMissing(failures []error, traffic lock.Traffic) []error {
 			return strings.Contains(failure.Error(), "/"+address)
 		})
 	})
-}
-
-// current drops from a slot's record the downloads that the tree declared once and no longer does.
-func (b *build) current(fetched lock.Traffic) lock.Traffic {
-	declares := func(name, address string) bool {
-		return name == "" || slices.ContainsFunc(b.plan.Dependencies, func(d workspace.Dependency) bool { return d.Name == name && relay.Address(d) == address })
-	}
-	fetched.Downloads = slices.DeleteFunc(fetched.Downloads, func(d lock.Download) bool { return !declares(d.Name, d.URL) })
-	fetched.Repositories = slices.DeleteFunc(fetched.Repositories, func(r lock.Repository) bool { return !declares(r.Name, r.URL) })
-	return fetched
 }
 
 // bazelBin returns where the tree's bazel-bin link leads.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/tfwheel/tfwheel/internal/archive"
 	"github.com/tfwheel/tfwheel/internal/finding"
@@ -33,7 +34,8 @@ func (s *Session) openSource(ctx context.Context, locked *lock.Lock) (*source.Sn
 	}
 	ref := string(s.Recipe.Source.Ref)
 	// A folder that is read as it is stays so, and the lock's digest judges it.
-	if locked != nil && locked.Source.Commit != "" && (ref != "" || locked.Source.URL != "") {
+	// Another ref than the lock's is resolved as ever, and the lock's commit judges it.
+	if locked != nil && locked.Source.Commit != "" && (ref != "" && ref == locked.Settings["ref"] || ref == "" && locked.Source.URL != "") {
 		ref = locked.Source.Commit
 	}
 	return s.sources.Open(ctx, s.Recipe.Source.URL, ref)
@@ -117,7 +119,14 @@ func (i inventory) At(kind toolchains.Kind, path string) (toolchains.Tool, error
 func (s *Session) decide(ctx context.Context, g *gathered) *plan.Plan {
 	g.Kit = plan.Choose(g.Wish, inventory{ctx, s})
 	p := plan.Make(g.Inputs)
-	p.Findings = append(g.problems.Allow(s.Recipe.Allow), p.Findings...)
+	ref := p.Source.Ref
+	if g.Locked != nil {
+		ref = g.Locked.Settings["ref"]
+	}
+	if ref != "" {
+		p.Lock.Settings["ref"] = ref
+	}
+	p.Findings = slices.Concat(g.problems.Allow(s.Recipe.Allow), p.Findings, s.differences(g.Locked, knownSoFar(p, g.Locked)))
 	return p
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/host"
-	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/internal/wheel"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
@@ -17,7 +16,7 @@ import (
 // A wheel is often meant for another machine, so that it does not fit this one is only a warning.
 func Judge(ctx context.Context, m wheel.Machine) (func(*wheel.Info) finding.List, error) {
 	for _, typed := range []string{m.Driver, m.Glibc, m.Python} {
-		if typed != "" && version.Cut(typed, 9) != typed {
+		if strings.Trim(typed, "0123456789.") != "" {
 			return nil, finding.Errorf(finding.Usage, "%q is no version", typed).WithFix("Write numbers and dots, such as 535 or 2.28.")
 		}
 	}
@@ -48,6 +47,9 @@ func Judge(ctx context.Context, m wheel.Machine) (func(*wheel.Info) finding.List
 			if !described && findings[i].Severity == finding.Error {
 				findings[i].Severity = finding.Warning
 			}
+		}
+		if info.Record.State != "ok" {
+			findings.Add(slices.DeleteFunc(info.Audit(nil), func(f finding.Finding) bool { return f.ID != finding.WheelInvalid })...)
 		}
 		return findings
 	}, nil

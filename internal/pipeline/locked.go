@@ -2,11 +2,17 @@ package pipeline
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/toolchains"
+
+	"github.com/tfwheel/tfwheel/internal/report"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
@@ -38,7 +44,7 @@ func (s *Session) findLock(python string) (*lock.Lock, error) {
 	}
 	var newest *lock.Lock
 	var written time.Time
-	names, _ := fs.Glob(os.DirFS(s.out()), "*"+lockSuffix)
+	names, _ := fs.Glob(os.DirFS(s.out()), "*"+report.LockSuffix)
 	for _, name := range names {
 		l, err := lock.Read(filepath.Join(s.out(), name))
 		info, statErr := os.Stat(filepath.Join(s.out(), name))
@@ -53,18 +59,42 @@ func (s *Session) findLock(python string) (*lock.Lock, error) {
 	return newest, nil
 }
 
-// holdToLock says all that differs from the lock so far, if there is one.
-func (b *build) holdToLock() error {
-	if b.Inputs.Locked == nil {
+// differences says all that a build has otherwise than its lock, if there is one.
+func (s *Session) differences(locked, now *lock.Lock) (found finding.List) {
+	if locked == nil {
 		return nil
 	}
-	var differences finding.List
-	for _, difference := range b.Inputs.Locked.Differences(b.lockNow()) {
-		differences.Add(finding.Errorf(finding.LockMismatch, "%s", difference).WithFix("Bring that back, or build without --locked to write a new lock."))
+	for _, difference := range locked.Differences(now) {
+		found.Add(finding.Errorf(finding.LockMismatch, "%s", difference).WithFix("Bring that back, or build without --locked to write a new lock."))
 	}
-	if differences = differences.Allow(b.Session.Recipe.Allow); differences.Failed() {
-		return differences
+	return found.Allow(s.Recipe.Allow)
+}
+
+// knownSoFar returns a plan's lock, with the locked value for what only a build can tell:
+// the source's digest, and the full version of a tool that is yet to be installed.
+func knownSoFar(p *plan.Plan, locked *lock.Lock) *lock.Lock {
+	if locked == nil {
+		return nil
 	}
-	b.Findings.Add(differences...)
+	now := *p.Lock
+	now.Source.SHA256, now.Settings, now.Toolchains = locked.Source.SHA256, maps.Clone(now.Settings), slices.Clone(now.Toolchains)
+	for i, tool := range now.Toolchains {
+		pinned, has := locked.Tool(tool.Kind)
+		if has && slices.ContainsFunc(p.Kit().Missing, func(r toolchains.Request) bool { return r.Kind == tool.Kind }) {
+			if now.Toolchains[i] = pinned; tool.Kind == toolchains.CuDNN {
+				now.Settings["cudnn"] = pinned.Version
+			}
+		}
+	}
+	return &now
+}
+
+// holdToLock stops a build that has come to differ from its lock.
+func (b *build) holdToLock() error {
+	found := b.differences(b.gathered.Locked, b.lockNow())
+	if found.Failed() {
+		return found
+	}
+	b.Findings.Add(found...)
 	return nil
 }

@@ -38,6 +38,15 @@ func (l *buildLog) line(text string) {
 	_, _ = l.file.WriteString(text + "\n")
 }
 
+func (l *buildLog) copyTo(w io.Writer) error {
+	var all io.Reader = strings.NewReader(l.early.String())
+	if l.file != nil {
+		all = io.NewSectionReader(l.file, 0, l.at.offset)
+	}
+	_, err := io.Copy(w, all)
+	return err
+}
+
 func (l *buildLog) mark() position { return l.at }
 
 func (l *buildLog) close() {

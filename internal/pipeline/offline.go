@@ -14,8 +14,8 @@ import (
 // missingOffline lists at once all that a build needs and neither the cache nor a folder mirror has.
 // What it needs is known from a lock or from an earlier build in its slot; else all that the tree declares counts.
 func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
-	lacks := func(format string, args ...any) {
-		missing.Add(finding.Errorf(finding.OfflineMissing, format+" is not in the cache", args...).
+	lacks := func(id finding.ID, format string, args ...any) {
+		missing.Add(finding.Errorf(id, format+" is not in the cache, and this run is offline", args...).
 			WithFix("Build once with the network, or bring a file from `tfwheel bundle create` and pass --bundle."))
 	}
 	lacksFile := func(name, digest string, addresses ...string) bool {
@@ -28,7 +28,7 @@ func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
 		_, err := b.sources.Fetch.Get(ctx, fetch.Request{Name: name, URLs: addresses, SHA256: digest})
 		return err != nil
 	}
-	locked := b.Inputs.Locked
+	locked := b.gathered.Locked
 	for _, r := range b.Kit.Missing {
 		var pinned lock.Toolchain
 		if locked != nil {
@@ -39,14 +39,14 @@ func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
 			absent = absent || lacksFile("", p.SHA256, p.URL)
 		}
 		if absent {
-			lacks("the toolchain %s", r)
+			lacks(finding.ToolchainMissing, "the toolchain %s", r)
 		}
 	}
-	state, _ := b.plan.Slot.Peek()
-	needed := state.Fetched.Plus(state.Tested)
+	earlier, _ := b.storedRecord()
+	needed := earlier.Bazel.Plus(earlier.Checks)
 	if locked != nil {
 		needed = locked.Traffic
-	} else if !state.Complete {
+	} else if !earlier.Complete {
 		for _, d := range b.plan.Dependencies {
 			if d.Git {
 				needed.Repositories = append(needed.Repositories, lock.Repository{Name: d.Name, URL: relay.Address(d), Commit: d.Commit})
@@ -55,17 +55,17 @@ func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
 			}
 		}
 		if _, isFolder := fetch.LocalPath(b.Session.Recipe.Network.PipIndex); b.plan.MakesWheel() && !isFolder {
-			lacks("the set of Python packages for the wheel's checks")
+			lacks(finding.DownloadFailed, "the set of Python packages for the wheel's checks")
 		}
 	}
 	for _, d := range needed.Downloads {
 		if lacksFile(d.Name, d.SHA256, d.URL) {
-			lacks("the download %s", strings.TrimSpace(d.Name+" "+d.URL))
+			lacks(finding.DownloadFailed, "the download %s", strings.TrimSpace(d.Name+" "+d.URL))
 		}
 	}
 	for _, r := range needed.Repositories {
 		if _, _, err := b.sources.Whole(ctx, r.Name, r.URL, r.Commit); err != nil {
-			lacks("the repository %s", strings.TrimSpace(r.Name+" "+r.URL))
+			lacks(finding.DownloadFailed, "the repository %s", strings.TrimSpace(r.Name+" "+r.URL))
 		}
 	}
 	return missing

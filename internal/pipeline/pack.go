@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tfwheel/tfwheel/internal/report"
+
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/proc"
@@ -35,46 +37,46 @@ func newestWheel(dir string) (path string) {
 }
 
 // pack makes the wheel, unless Bazel's outputs and all else that goes into it are as they were.
-func (b *build) pack(ctx context.Context) (Status, error) {
+func (b *build) pack(ctx context.Context) (report.Status, error) {
 	if !b.plan.MakesWheel() {
-		return Skipped, nil
+		return report.Skipped, nil
 	}
 	outputs := filepath.Join(b.bazelBin(), tree.PipPackage, "wheel_house")
 	script := b.plan.PackageCommand()
 	if script != nil {
 		outputs = filepath.Join(b.bazelBin(), tree.PipPackage, "build_pip_package.runfiles")
 		if err := b.repairRunfiles(outputs, script[0]); err != nil {
-			return Failed, err
+			return report.Failed, err
 		}
 	}
 	digests, err := digestFiles(outputs)
 	if err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	settings, python := b.Session.Recipe.Wheel, b.Kit.Python
 	options := wheel.RepackOptions{Name: settings.Name, Python: "cp" + strings.ReplaceAll(version.Cut(python.Version, 2), ".", ""), ABI: python.ABI, Time: b.wheelTime()}
 	key := store.Key(digests, b.plan.Lock.Source.SHA256, b.plan.Lock.Edits, b.plan.Layout.Python, settings, options)
 	if b.slot.Packaged == key && b.packed() != "" {
-		return Cached, nil
+		return report.Cached, nil
 	}
 	b.slot.Packaged = ""
 	if err := errors.Join(b.slot.Save(), os.RemoveAll(b.slot.In("wheel")), os.RemoveAll(b.slot.In(plan.RawWheels)), os.Mkdir(b.slot.In("wheel"), 0o755)); err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	defer os.RemoveAll(b.slot.In(plan.RawWheels))
 	if script != nil {
 		outputs = b.slot.In(plan.RawWheels)
 		if err := b.packageWith(ctx, proc.Cmd{Args: script, Dir: b.slot.Tree, Env: b.plan.Env.With(proc.Env{"PYTHON_BIN_PATH": b.plan.Layout.Python})}); err != nil {
-			return Failed, err
+			return report.Failed, err
 		}
 	}
 	raw := newestWheel(outputs)
 	if raw == "" {
-		return Failed, finding.Errorf(finding.PackageFailed, "the packaging left no wheel in %s", outputs).WithFix("The whole log is %s.", b.Log)
+		return report.Failed, finding.Errorf(finding.PackageFailed, "the packaging left no wheel in %s", outputs).WithFix("The whole log is %s.", b.Log)
 	}
 	if settings.Manylinux != "" {
 		if raw, err = b.manylinux(ctx, raw, options); err != nil {
-			return Failed, err
+			return report.Failed, err
 		}
 	}
 	if parts := strings.Split(filepath.Base(raw), "-"); settings.VersionSuffix != "" && len(parts) > 1 {
@@ -82,10 +84,10 @@ func (b *build) pack(ctx context.Context) (Status, error) {
 		options.Version = release + settings.VersionSuffix
 	}
 	if _, err := wheel.Repack(raw, b.slot.In("wheel"), options); err != nil {
-		return Failed, err
+		return report.Failed, err
 	}
 	b.slot.Packaged = key
-	return Ran, b.slot.Save()
+	return report.Ran, b.slot.Save()
 }
 
 func (b *build) packageWith(ctx context.Context, cmd proc.Cmd) error {

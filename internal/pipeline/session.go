@@ -8,6 +8,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/report"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/fetch"
@@ -24,7 +27,7 @@ import (
 // Observer hears of the work as it goes on.
 type Observer interface {
 	Say(text string)
-	Step(Step)
+	Step(report.Step)
 	Check(verify.Check)
 	Progress(bazel.Progress)
 }
@@ -35,6 +38,10 @@ type Options struct {
 	Out        string
 	Offline    bool
 	RequireGPU bool
+	// IfChanged ends a build at once if Out has a passed wheel for the same inputs.
+	IfChanged bool
+	// TimeLimit, if set, ends the builds cleanly after so long.
+	TimeLimit time.Duration
 	// Locked holds the build to LockFile, or else to the lock that it finds.
 	Locked   bool
 	LockFile string
@@ -51,6 +58,7 @@ type Session struct {
 	sources  source.Cache
 	finder   *toolchains.Finder
 	relay    *relay.Relay
+	release  func()
 	// pipIndex is nil until it is first needed.
 	pipIndex *string
 	// bundled is what a bundle brought in the place of a lock, a source and a conda client.
@@ -59,10 +67,14 @@ type Session struct {
 
 // Open starts a session.
 func Open(ctx context.Context, s *store.Store, r *recipe.Recipe, o Options, observer Observer) (*Session, error) {
+	release, err := s.Use(ctx)
+	if err != nil {
+		return nil, err
+	}
 	site := r.Site()
 	site.Offline = o.Offline
 	session := &Session{
-		Recipe: r, Options: o, Machine: host.Measure(ctx), store: s, observer: observer,
+		Recipe: r, Options: o, Machine: host.Measure(ctx), store: s, observer: observer, release: release,
 		sources: source.Cache{Store: s, Fetch: fetch.New(s, site), Say: observer.Say},
 		finder:  &toolchains.Finder{Dir: s.Path("tools"), InstalledOnly: r.Toolchains.Managed},
 	}
@@ -75,6 +87,7 @@ func (s *Session) Close() {
 	if s.relay != nil {
 		s.relay.Close()
 	}
+	s.release()
 }
 
 func (s *Session) startRelay(ctx context.Context) (err error) {

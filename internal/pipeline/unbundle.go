@@ -29,6 +29,11 @@ type bundled struct {
 // OpenBundle brings a bundle into the cache, and starts an offline session that is held to its locks.
 // The flags and the site's settings apply as they would to a recipe file, but for the source.
 func OpenBundle(ctx context.Context, s *store.Store, path string, flags recipe.CommandLine, o Options, observer Observer) (*Session, error) {
+	release, err := s.Use(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	observer.Say("reading " + path)
 	m, err := bundle.Import(ctx, path, s)
 	if err != nil {
@@ -62,7 +67,9 @@ func OpenBundle(ctx context.Context, s *store.Store, path string, flags recipe.C
 	r.Mirrors, r.Network = nil, recipe.Network{PipIndex: index}
 	o.Offline = true
 	session, err := Open(ctx, s, r, o, observer)
-	session.bundled = &u.bundled
+	if err == nil {
+		session.bundled = &u.bundled
+	}
 	return session, err
 }
 

@@ -49,6 +49,10 @@ func (p *Plan) edit() {
 	bazelFlags = append(bazelFlags, p.route()...)
 	p.apply(patches.Write(p.overlay, rcFile, "our Bazel options", []byte(p.rc(bazelFlags))))
 	for _, edit := range p.overlay.Edits() {
+		// Only this file has text from the recipe. The others' diffs must stay as they are to apply.
+		if edit.Path == rcFile {
+			edit.After = []byte(redact.String(string(edit.After)))
+		}
 		p.Edits = append(p.Edits, Edit{edit.Path, edit.Reason, edit.Diff()})
 	}
 }
@@ -181,7 +185,7 @@ func (p *Plan) startLock() {
 	}
 	maps.DeleteFunc(l.Settings, func(_, value string) bool { return value == "" })
 	for name, value := range l.Settings {
-		l.Settings[name] = redact.String(value)
+		l.Settings[name] = redact.Value(name, value)
 	}
 	p.Lock = l
 }

@@ -9,10 +9,14 @@ import (
 	"strings"
 )
 
+// secretName is how the name of a variable or a header ends whose value is a secret.
+const secretName = `(?:token|secret|password|passwd|api[_-]?key|access[_-]?key)`
+
 var (
+	isSecret = regexp.MustCompile(`(?i)` + secretName + `$`)
 	// userInfo's second form is a password with a slash left unescaped, told from a port by not being a number.
 	userInfo = regexp.MustCompile(`(\b[a-zA-Z][a-zA-Z0-9+.-]*://)(?:[^/\s"'\\]+|[^/\s"':@\[]+:\d*[^\d/\s"',;][^\s"'@]*)@`)
-	named    = regexp.MustCompile(`(?i)([?&][\w.-]*(?:token|secret|password|signature|credential|key|key_id|sig)=|(?:authorization|api-key)[=:] ?(?:basic |bearer |token )?)[^&\s"'\\]+`)
+	named    = regexp.MustCompile(`(?i)([?&][\w.-]*(?:token|secret|password|signature|credential|key|key_id|sig)=|` + secretName + `=|(?:authorization|api-key)[=:] ?(?:basic |bearer |token )?)[^&\s"'\\]+`)
 )
 
 // String hides the credentials in every address and header that text holds.
@@ -21,6 +25,14 @@ func String(text string) string {
 		text = userInfo.ReplaceAllString(text, "${1}***@")
 	}
 	return named.ReplaceAllString(text, "${1}***")
+}
+
+// Value is String for the value of a named variable or setting, which may be a secret as a whole.
+func Value(name, value string) string {
+	if value != "" && isSecret.MatchString(name) {
+		return "***"
+	}
+	return String(value)
 }
 
 // URL returns address without its credentials, in a form that can be stored and used again.

@@ -42,6 +42,7 @@ type Relay struct {
 	answers  map[string]*answer
 	traffic  lock.Traffic
 	failures []error
+	note     func(lock.Traffic) error
 }
 
 // Start starts a relay, which [Relay.Close] ends.
@@ -110,6 +111,13 @@ func (r *Relay) Expect(dependencies []workspace.Dependency, locked *lock.Lock) {
 func canonical(address string) string {
 	address, _, _ = strings.Cut(address, "#")
 	return source.Identity(strings.Replace(address, "git://", "https://", 1))
+}
+
+// Note has note called with each download before a program gets it, until it is called with nil.
+func (r *Relay) Note(note func(lock.Traffic) error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.note = note
 }
 
 // Take returns what was fetched, and what could not be, since the last call.

@@ -59,10 +59,14 @@ func (r *Relay) answer(w http.ResponseWriter, address string, get func(workspace
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if a.err != nil {
-		r.failures = append(r.failures, a.err)
+	err := a.err
+	if err == nil && r.note != nil {
+		err = r.note(a.traffic)
+	}
+	if err != nil {
+		r.failures = append(r.failures, err)
 		// Bazel would retry a 5xx for minutes, and we have done that already.
-		http.Error(w, a.err.Error(), http.StatusNotFound)
+		http.Error(w, err.Error(), http.StatusNotFound)
 		return "", false
 	}
 	r.traffic = r.traffic.Plus(a.traffic)

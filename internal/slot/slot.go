@@ -8,13 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/proc"
 	"github.com/tfwheel/tfwheel/internal/store"
 )
-
-// Marker is the variable by which the processes of a slot are known.
-const Marker = "TFWHEEL_SLOT"
 
 // Paths are a slot's folders.
 type Paths struct {
@@ -39,7 +35,7 @@ func (p Paths) In(elem ...string) string { return filepath.Join(append([]string{
 
 // Env is the private part of the environment of a slot's processes.
 func (p Paths) Env() proc.Env {
-	return proc.Env{"HOME": p.In("home"), "TMPDIR": p.In("tmp"), Marker: p.Dir}
+	return proc.Env{"HOME": p.In("home"), "TMPDIR": p.In("tmp")}
 }
 
 // State is what a slot remembers between runs. If it is lost, the next run only takes longer.
@@ -48,12 +44,6 @@ type State struct {
 	// Configured and Packaged are the keys of the last such steps that finished.
 	Configured string `json:"configured"`
 	Packaged   string `json:"packaged"`
-	// Fetched is what Bazel has brought into the output base, which it does not ask for again.
-	Fetched lock.Traffic `json:"fetched"`
-	// Tested is what the last wheel's checks installed.
-	Tested lock.Traffic `json:"tested"`
-	// Complete says that a build has come to its end here, so that the two lists above are whole.
-	Complete bool `json:"complete"`
 }
 
 // Slot is a slot that this process holds.
@@ -63,14 +53,8 @@ type Slot struct {
 	unlock func()
 }
 
-// Peek returns a slot's state without taking it.
-func (p Paths) Peek() (State, error) {
-	var state State
-	if err := store.ReadJSON(p.In("state.json"), &state); err != nil {
-		return State{Files: map[string]written{}}, err
-	}
-	return state, nil
-}
+// reap knows the slot's processes by TMPDIR, the one variable of ours that Bazel hands to its actions.
+func (p Paths) reap() { proc.Reap("TMPDIR", p.In("tmp")) }
 
 // Take waits until no other run holds the slot, and ends what a killed one left in it.
 func (p Paths) Take(ctx context.Context, waiting func()) (*Slot, error) {
@@ -78,11 +62,11 @@ func (p Paths) Take(ctx context.Context, waiting func()) (*Slot, error) {
 	if err != nil {
 		return nil, err
 	}
-	proc.Reap(Marker, p.Dir)
+	p.reap()
 	s := &Slot{Paths: p, unlock: unlock}
-	if s.State, err = p.Peek(); err != nil {
-		// Files that we know nothing of must not end up in a build, nor downloads stay out of its lock.
-		err = errors.Join(os.RemoveAll(p.Tree), os.RemoveAll(filepath.Join(p.Output, "external")))
+	if err = store.ReadJSON(p.In("state.json"), &s.State); err != nil || s.Files == nil {
+		// Files that we know nothing of must not end up in a build.
+		s.State, err = State{Files: map[string]written{}}, os.RemoveAll(p.Tree)
 	}
 	err = errors.Join(err, os.RemoveAll(p.In("tmp")), os.MkdirAll(p.In("tmp"), 0o755), os.MkdirAll(p.In("home"), 0o755), os.MkdirAll(p.Tree, 0o755))
 	if err != nil {
@@ -97,6 +81,6 @@ func (s *Slot) Save() error { return store.WriteJSON(s.In("state.json"), s.State
 
 // Release ends the slot's processes and lets the next run in.
 func (s *Slot) Release() {
-	proc.Reap(Marker, s.Dir)
+	s.reap()
 	s.unlock()
 }

@@ -107,6 +107,7 @@ func Once(ctx context.Context, dir string, fill func() error) error {
 	}
 	defer unlock()
 	if Made(dir) {
+		Touch(dir)
 		return nil
 	}
 	if err := errors.Join(os.RemoveAll(dir+".done"), os.RemoveAll(dir)); err != nil {

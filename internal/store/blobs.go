@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // BlobPath returns where the file with this digest is kept.
@@ -20,6 +21,8 @@ func (s *Store) Has(digest string) bool {
 	if err == nil && actual != digest {
 		_ = os.Remove(s.BlobPath(digest))
 	}
+	// The file's time is that of its last use, which pruning goes by.
+	_ = os.Chtimes(s.BlobPath(digest), time.Time{}, time.Now())
 	return err == nil && actual == digest
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -70,25 +71,20 @@ func (p Printer) Findings(findings finding.List) {
 	}
 }
 
+// Verbatim prints text that must not change, such as a diff.
+func (p Printer) Verbatim(text string) { _, _ = io.WriteString(p.out, text) }
+
 // JSON prints one object with the result's fields, the schema and the findings.
 func (p Printer) JSON(schema int, result any, findings finding.List) error {
-	fields := map[string]any{}
-	data, err := json.Marshal(result)
+	hidden, err := redact.JSON([]any{result, append(finding.List{}, findings...)}, "diff")
 	if err != nil {
 		return err
 	}
-	var raw map[string]json.RawMessage
-	if err := json.Unmarshal(data, &raw); err != nil {
-		return err
-	}
-	for name, value := range raw {
-		fields[name] = value
-	}
-	fields["schema"], fields["findings"] = schema, append(finding.List{}, findings...)
-	text, err := json.MarshalIndent(fields, "", "  ")
-	if err != nil {
-		return err
-	}
-	p.Linef("%s", strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&").Replace(string(text)))
-	return nil
+	fields := map[string]any{"schema": schema, "findings": hidden.([]any)[1]}
+	own, _ := hidden.([]any)[0].(map[string]any)
+	maps.Copy(fields, own)
+	encoder := json.NewEncoder(p.out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(fields)
 }

@@ -90,12 +90,16 @@ func (r *run) process(ctx context.Context, names []string, env proc.Env) (ended 
 		}
 	}
 	err := cmd.Run(watched)
-	if running && ctx.Err() == nil && len(ended) < len(names) {
-		detail := "Python ended in the middle of it"
-		if err != nil {
-			detail, _, _ = strings.Cut(err.Error(), "\n")
-		}
+	detail := "Python ended in the middle of it"
+	if err != nil {
+		detail, _, _ = strings.Cut(err.Error(), "\n")
+	}
+	switch {
+	case ctx.Err() != nil:
+	case running && len(ended) < len(names):
 		end(Check{names[len(ended)], Failed, detail})
+	case err != nil:
+		r.record(Check{"exit", Failed, detail})
 	}
 	return ended
 }

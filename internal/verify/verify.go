@@ -102,12 +102,22 @@ func Run(ctx context.Context, o Options) (Result, error) {
 	for _, requirement := range o.Settings.Packages {
 		names = append(names, "package "+projectOf(requirement))
 	}
+	var later []string
+	if r.CUDA {
+		later = append(later, "import-without-gpu")
+	}
+	for _, c := range o.Settings.Commands {
+		later = append(later, "command "+c.Run)
+	}
 	if !installed {
-		r.skip("the wheel did not install", append([]string{"pip-check"}, names...)...)
+		r.skip("the wheel did not install", slices.Concat([]string{"pip-check"}, names, later)...)
 		return r.Result, context.Cause(ctx)
 	}
 	r.command(ctx, "pip-check", r.env.Command(r.env.Python(), "-m", "pip", "check"), "")
 	if !r.script(ctx, names, nil) {
+		if ctx.Err() == nil {
+			r.skip("the import failed", later...)
+		}
 		return r.Result, context.Cause(ctx)
 	}
 	if r.CUDA {

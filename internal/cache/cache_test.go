@@ -1,0 +1,80 @@
+package cache
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+// filled returns a cache whose entries have 100 bytes each, and were last used a day apart, in this order.
+func filled(t *testing.T, entries ...string) *store.Store {
+	s, err := store.Open(t.TempDir())
+	for i, entry := range entries {
+		dir, used := s.Path(entry), time.Now().AddDate(0, 0, i-len(entries))
+		err = errors.Join(err, store.WriteFile(filepath.Join(dir, "read-only", "file"), make([]byte, 100), 0o444),
+			os.Chmod(filepath.Join(dir, "read-only"), 0o555), os.Chtimes(dir, used, used))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = Prune(s, Limits{}) })
+	return s
+}
+
+func wantLeft(t *testing.T, s *store.Store, limits Limits, want ...string) Pruned {
+	t.Helper()
+	pruned, err := Prune(s, limits)
+	var left []string
+	for _, e := range List(s) {
+		left = append(left, e.Kind+"/"+filepath.Base(e.Path))
+	}
+	if err != nil || !slices.Equal(left, want) {
+		t.Errorf("left %v, want %v (%v)", left, want, err)
+	}
+	return pruned
+}
+
+func TestPruneBySizeAndAge(t *testing.T) {
+	s := filled(t, "tools/a", "slots/b", "git/c", "slots/d", "tmp/e")
+	wantLeft(t, s, Limits{MaxBytes: 400}, "slots/b", "git/c", "slots/d")
+	wantLeft(t, s, Limits{MaxBytes: -1, Before: time.Now().Add(-60 * time.Hour)}, "slots/d")
+}
+
+func TestUseMakesAnEntryNew(t *testing.T) {
+	s := filled(t, "tools/old", "tools/new")
+	if err := store.WriteFile(s.Path("tools/old.done"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	wantLeft(t, s, Limits{MaxBytes: 100}, "tools/old")
+}
+
+func TestPruneLeavesWhatARunUses(t *testing.T) {
+	s := filled(t, "tools/a", "slots/busy", "slots/idle", "tmp/b")
+	release, useErr := s.Use(t.Context())
+	unlock, lockErr := store.Lock(t.Context(), s.Path("slots/busy"), nil)
+	if err := errors.Join(useErr, lockErr); err != nil {
+		t.Fatal(err)
+	}
+	if pruned := wantLeft(t, s, Limits{}, "tools/a", "slots/busy", "tmp/b"); len(pruned.InUse) != 3 {
+		t.Errorf("reported as in use: %v", pruned.InUse)
+	}
+	unlock()
+	release()
+	wantLeft(t, s, Limits{})
+}
+
+func TestPruneTakesASlotsOutputElsewhere(t *testing.T) {
+	s, output := filled(t, "slots/key"), filepath.Join(t.TempDir(), "key")
+	if err := errors.Join(store.WriteFile(filepath.Join(output, "object"), make([]byte, 50), 0o644), os.Symlink(output, s.Path("slots/key/output"))); err != nil {
+		t.Fatal(err)
+	}
+	pruned := wantLeft(t, s, Limits{})
+	if _, err := os.Stat(output); err == nil || pruned.Freed[0].Bytes != 150 {
+		t.Errorf("freed %v, and the output gives %v", pruned.Freed, err)
+	}
+}

@@ -1,0 +1,165 @@
+// Package index turns a folder of wheels into a static package index, with a page of the builds that made them.
+package index
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"net/mail"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
+	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+// File is one wheel, as PEP 691 lists it.
+type File struct {
+	Filename       string            `json:"filename"`
+	URL            string            `json:"url"`
+	Hashes         map[string]string `json:"hashes"`
+	RequiresPython string            `json:"requires-python,omitempty"`
+	CoreMetadata   map[string]string `json:"core-metadata"`
+
+	project string
+	// series is the same for the wheels that follow one another from night to night.
+	series string
+	made   time.Time
+}
+
+// Result is what [Write] did.
+type Result struct {
+	Index    string       `json:"index"`
+	Page     string       `json:"page"`
+	Wheels   []string     `json:"wheels"`
+	Removed  []string     `json:"removed"`
+	Findings finding.List `json:"-"`
+}
+
+// Write indexes the wheels in dir. If keep is above 0, only the newest keep of each project and set of tags stay,
+// and as many failed builds. Each file is replaced whole, and none is removed while a page names it.
+func Write(ctx context.Context, dir string, keep int) (Result, error) {
+	result := Result{Index: filepath.Join(dir, "simple"), Page: filepath.Join(dir, "index.html"), Wheels: []string{}, Removed: []string{}}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return result, finding.Errorf(finding.Usage, "%s is not a folder", dir).WithFix("Name the folder that builds write to with --out.")
+	}
+	unlock, err := store.Lock(ctx, filepath.Join(dir, ".index"), nil)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
+	reports := report.In(dir)
+	files := list(dir, reports, &result.Findings)
+	var dropped []string
+	projects, count := map[string][]File{}, map[string]int{}
+	for _, file := range files {
+		if count[file.series]++; keep > 0 && count[file.series] > keep {
+			dropped, result.Removed = append(dropped, strings.TrimSuffix(file.Filename, ".whl")), append(result.Removed, file.Filename)
+			continue
+		}
+		projects[file.project], result.Wheels = append(projects[file.project], file), append(result.Wheels, file.Filename)
+	}
+	for _, r := range reports {
+		if r.Findings.Failed() {
+			if count[report.FailedDir]++; keep > 0 && count[report.FailedDir] > keep {
+				dropped = append(dropped, r.Stem)
+			}
+		}
+	}
+	reports = slices.DeleteFunc(reports, func(r report.Stored) bool { return slices.Contains(dropped, r.Stem) })
+	if err := errors.Join(writeSimple(result.Index, projects), writePage(result.Page, reports, result.Wheels)); err != nil {
+		return result, err
+	}
+	for _, stem := range dropped {
+		for _, suffix := range []string{".whl", ".whl.metadata", ".whl.rejected", ".log", report.LockSuffix, report.Suffix} {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, stem+suffix)))
+		}
+	}
+	return result, err
+}
+
+// list returns the wheels that can be read, the newest first, and writes each one's metadata beside it.
+func list(dir string, reports []report.Stored, findings *finding.List) []File {
+	names, _ := fs.Glob(os.DirFS(dir), "*.whl")
+	var files []File
+	for _, name := range names {
+		file, err := describe(dir, name)
+		// A copy or a restore gives a file a new time, and not its report.
+		if i := slices.IndexFunc(reports, func(r report.Stored) bool { return r.Stem+".whl" == name && len(r.Wheels) > 0 }); i >= 0 && err == nil {
+			if file.made = reports[i].Started; reports[i].Wheels[0].SHA256 != file.Hashes["sha256"] {
+				err = errors.New("it is not the file that passed its checks")
+			}
+		}
+		if err != nil {
+			findings.Add(finding.Errorf(finding.WheelInvalid, "%s is left out of the index: %v", name, err).WithFix("Remove it, or build it again."))
+			continue
+		}
+		files = append(files, file)
+	}
+	slices.SortStableFunc(files, func(a, b File) int { return b.made.Compare(a.made) })
+	return files
+}
+
+func describe(dir, name string) (File, error) {
+	path, parts := filepath.Join(dir, name), strings.Split(name, "-")
+	packed, err := zip.OpenReader(path)
+	if err != nil {
+		return File{}, err
+	}
+	defer packed.Close()
+	found, _ := fs.Glob(packed, "*.dist-info/METADATA")
+	if len(found) != 1 || len(parts) < 5 {
+		return File{}, errors.New("it lacks a wheel's name or METADATA")
+	}
+	metadata, err := fs.ReadFile(packed, found[0])
+	if err != nil {
+		return File{}, err
+	}
+	digest, digestErr := store.FileDigest(path)
+	info, statErr := os.Stat(path)
+	if err := errors.Join(digestErr, statErr, store.WriteFile(path+".metadata", metadata, 0o644)); err != nil {
+		return File{}, err
+	}
+	file := File{
+		Filename: name, URL: "../../" + url.PathEscape(name), Hashes: map[string]string{"sha256": digest},
+		CoreMetadata: map[string]string{"sha256": store.Digest(metadata)}, project: pyenv.Normalize(parts[0]), made: info.ModTime(),
+	}
+	// The local part of a version tells one accelerator's wheels from another's.
+	_, local, _ := strings.Cut(parts[1], "+")
+	file.series = fmt.Sprint(file.project, local, parts[len(parts)-3:])
+	if message, err := mail.ReadMessage(bytes.NewReader(append(metadata, '\n', '\n'))); err == nil {
+		file.RequiresPython = message.Header.Get("Requires-Python")
+	}
+	return file, nil
+}
+
+// writeSimple writes the pages of PEP 503, and beside each its PEP 691 form.
+func writeSimple(dir string, projects map[string][]File) error {
+	meta := map[string]string{"api-version": "1.0"}
+	var errs []error
+	names := []map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(projects)) {
+		names = append(names, map[string]string{"name": name})
+		errs = append(errs, render(filepath.Join(dir, name, "index.html"), "project", projects[name]),
+			store.WriteJSON(filepath.Join(dir, name, "index.json"), map[string]any{"meta": meta, "name": name, "files": projects[name]}))
+	}
+	errs = append(errs, render(filepath.Join(dir, "index.html"), "projects", names),
+		store.WriteJSON(filepath.Join(dir, "index.json"), map[string]any{"meta": meta, "projects": names}))
+	pages, _ := fs.Glob(os.DirFS(dir), "*/index.json")
+	for _, page := range pages {
+		if gone := filepath.Dir(page); projects[gone] == nil {
+			errs = append(errs, os.Remove(filepath.Join(dir, page)), os.Remove(filepath.Join(dir, gone, "index.html")), os.Remove(filepath.Join(dir, gone)))
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,96 @@
+package index
+
+import (
+	"archive/zip"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+const metadata = "Metadata-Version: 2.1\nName: tf_nightly\nRequires-Python: >=3.9\n"
+
+// built leaves a wheel with its report, as a build on that day of January would.
+func built(t *testing.T, dir, stem string, day int) {
+	path := filepath.Join(dir, stem+".whl")
+	err := store.Write(path, 0o644, func(w io.Writer) error {
+		packed := zip.NewWriter(w)
+		member, _ := packed.Create("tf_nightly-1.dist-info/METADATA")
+		_, err := io.WriteString(member, metadata)
+		return errors.Join(err, packed.Close())
+	})
+	r := report.New()
+	digest, _ := store.FileDigest(path)
+	r.Started, r.Wheels = time.Date(2026, 1, day, 0, 0, 0, 0, time.UTC), []report.Wheel{{SHA256: digest}}
+	if err := errors.Join(err, store.WriteJSON(filepath.Join(dir, stem+report.Suffix), r)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, elem ...string) string {
+	content, err := os.ReadFile(filepath.Join(elem...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func TestPagesHaveDigestsAndMetadata(t *testing.T) {
+	dir := t.TempDir()
+	const stem = "tf_nightly-2.0+cu124-cp311-cp311-linux_x86_64"
+	built(t, dir, stem, 1)
+	if _, err := Write(t.Context(), dir, 0); err != nil {
+		t.Fatal(err)
+	}
+	digest, _ := store.FileDigest(filepath.Join(dir, stem+".whl"))
+	page := read(t, dir, "simple", "tf-nightly", "index.html")
+	for _, want := range []string{".whl#sha256=" + digest, `data-core-metadata="sha256=` + store.Digest([]byte(metadata)), `data-requires-python="&gt;=3.9"`} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %s:\n%s", want, page)
+		}
+	}
+	var listed struct{ Files []File }
+	if err := store.ReadJSON(filepath.Join(dir, "simple", "tf-nightly", "index.json"), &listed); err != nil || listed.Files[0].Hashes["sha256"] != digest {
+		t.Errorf("the JSON page has %+v, %v", listed, err)
+	}
+	if got := read(t, dir, stem+".whl.metadata"); got != metadata {
+		t.Errorf("the metadata file is %q", got)
+	}
+}
+
+func TestKeepCountsEachKindOfWheelApart(t *testing.T) {
+	dir := t.TempDir()
+	built(t, dir, "tf-1.dev2-cp311-cp311-linux_x86_64", 2)
+	built(t, dir, "tf-1.dev1-cp311-cp311-linux_x86_64", 1)
+	built(t, dir, "tf-1.dev1-cp312-cp312-linux_x86_64", 1)
+	built(t, dir, "tf-1.dev1+cu124-cp311-cp311-linux_x86_64", 1)
+	result, err := Write(t.Context(), dir, 1)
+	left, _ := filepath.Glob(filepath.Join(dir, "tf-1.dev1-cp311*"))
+	if want := []string{"tf-1.dev1-cp311-cp311-linux_x86_64.whl"}; err != nil || !slices.Equal(result.Removed, want) || len(result.Wheels) != 3 || len(left) > 0 {
+		t.Errorf("got %+v, %v; left of the old wheel: %v", result, err, left)
+	}
+}
+
+func TestAWheelThatIsNotTheTestedOneIsLeftOut(t *testing.T) {
+	dir := t.TempDir()
+	const stem = "tf-1-cp311-cp311-linux_x86_64"
+	built(t, dir, stem, 1)
+	if _, err := Write(t.Context(), dir, 0); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(filepath.Join(dir, stem+".whl"), []byte(read(t, dir, stem+".whl")+"\x00"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	result, err := Write(t.Context(), dir, 0)
+	if _, statErr := os.Stat(filepath.Join(dir, "simple", "tf")); err != nil || !result.Findings.Has(finding.WheelInvalid) || statErr == nil {
+		t.Errorf("got %+v, %v; the project's page gives %v", result, err, statErr)
+	}
+}

@@ -1,0 +1,65 @@
+package index
+
+import (
+	_ "embed"
+	"html/template"
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/verify"
+)
+
+//go:embed pages.html
+var pagesText string
+
+var pages = template.Must(template.New("").Parse(pagesText))
+
+func render(path, page string, data any) error {
+	return store.Write(path, 0o644, func(w io.Writer) error { return pages.ExecuteTemplate(w, page, data) })
+}
+
+// row is one build on the page.
+type row struct {
+	report.Stored
+	// Outcome is "passed", "failed", or "partial" for a build that reached its time limit.
+	Outcome       string
+	Wheel, Link   string
+	Took          time.Duration
+	Count         map[string]int
+	SkippedChecks string
+}
+
+func writePage(path string, reports []report.Stored, wheels []string) error {
+	var rows []row
+	for _, r := range reports {
+		each := row{Stored: r, Outcome: "passed", Link: "./" + (&url.URL{Path: r.Stem}).EscapedPath(), Count: map[string]int{}}
+		switch {
+		case r.Findings.Has(finding.TimeLimit):
+			each.Outcome = "partial"
+		case r.Findings.Failed():
+			each.Outcome = "failed"
+		case slices.Contains(wheels, r.Stem+".whl"):
+			each.Wheel = r.Stem + ".whl"
+		default:
+			continue
+		}
+		var skipped []string
+		for _, check := range r.Checks {
+			if each.Count[string(check.Status)]++; check.Status == verify.Skipped {
+				skipped = append(skipped, check.Name)
+			}
+		}
+		for _, step := range r.Steps {
+			each.Took += time.Duration(step.Seconds * float64(time.Second))
+		}
+		each.Took, each.SkippedChecks = each.Took.Round(time.Second), strings.Join(skipped, ", ")
+		rows = append(rows, each)
+	}
+	return render(path, "builds", rows)
+}

@@ -1,0 +1,57 @@
+package pipeline
+
+import (
+	"io/fs"
+	"path/filepath"
+
+	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/store"
+)
+
+// compareInputs names the build's inputs and, under --if-changed, looks for a passed wheel that had the same.
+func (b *build) compareInputs() error {
+	content, err := b.sourceKey()
+	if err != nil {
+		return err
+	}
+	l := b.plan.Lock
+	tools := map[string]string{}
+	for _, tool := range l.Toolchains {
+		tools[string(tool.Kind)] = tool.Version
+	}
+	r := b.Session.Recipe
+	b.Report.Inputs = store.Key(content, l.Settings, l.Edits, l.Overrides, tools, r.Python.Packages, r.Verify, b.RequireGPU)
+	if !b.IfChanged {
+		return nil
+	}
+	dir, err := filepath.Abs(b.out())
+	for _, earlier := range report.In(dir) {
+		if earlier.Inputs != b.Report.Inputs || len(earlier.Wheels) == 0 {
+			continue
+		}
+		// The folder may have been moved since.
+		base := filepath.Join(dir, earlier.Stem)
+		if digest, _ := store.FileDigest(base + ".whl"); digest == earlier.Wheels[0].SHA256 {
+			b.Unchanged, b.Wheels = true, []report.Wheel{{Path: base + ".whl", SHA256: digest, Report: base + report.Suffix, Lock: base + report.LockSuffix}}
+			b.observer.Say("nothing has changed since " + filepath.Base(b.Wheels[0].Path))
+			break
+		}
+	}
+	return err
+}
+
+// sourceKey goes by content, since a fresh checkout gives a folder's files new times.
+func (b *build) sourceKey() (string, error) {
+	snapshot := b.gathered.Source
+	if snapshot.Commit != "" && (b.plan.Source.Ref != "" || b.plan.Lock.Source.URL != "") {
+		return snapshot.Commit, nil
+	}
+	files, err := b.sourceFiles()
+	digests := map[string]string{}
+	for _, file := range files {
+		// A link that leads nowhere has no content, and counts by its name.
+		content, _ := fs.ReadFile(snapshot.FS, file.Path)
+		digests[file.Path] = store.Digest(content)
+	}
+	return store.Key(digests), err
+}

@@ -1,0 +1,112 @@
+// Package report is the record of one build, which lies beside its wheel.
+package report
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/redact"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/verify"
+)
+
+// FailedDir is the folder, below the out folder, for the files of builds that failed.
+const FailedDir = "failed"
+
+// Schema is the version of reports and of every command's JSON.
+const Schema = 1
+
+// The files beside a wheel have its name with these endings.
+const (
+	LockSuffix = ".lock.json"
+	Suffix     = ".report.json"
+)
+
+// Status is how a step ended.
+type Status string
+
+// A step is Cached when an earlier run's result still holds.
+const (
+	Ran     Status = "ran"
+	Cached  Status = "cached"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// Step is one stage of a build.
+type Step struct {
+	Name    string  `json:"name"`
+	Status  Status  `json:"status"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Wheel is a finished wheel, with the files beside it.
+type Wheel struct {
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+	Report string `json:"report"`
+	Lock   string `json:"lock"`
+}
+
+// Report is what became of the build for one Python.
+type Report struct {
+	Schema  int          `json:"schema"`
+	Source  *plan.Source `json:"source,omitempty"`
+	Python  string       `json:"python,omitempty"`
+	Started time.Time    `json:"started"`
+	// Inputs is the same for builds of the same source, settings, toolchains and checks.
+	Inputs string `json:"inputs,omitempty"`
+	// Unchanged says that nothing was built, because Wheels has an earlier build's wheel for these inputs.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// Wheels has the wheel if it passed its checks. One that did not is kept at Rejected.
+	Wheels   []Wheel        `json:"wheels"`
+	Rejected string         `json:"rejected,omitempty"`
+	Steps    []Step         `json:"steps"`
+	Checks   []verify.Check `json:"checks"`
+	Findings finding.List   `json:"findings"`
+	Log      string         `json:"log,omitempty"`
+	// Outputs is bazel-bin, for a build of other targets than the wheel.
+	Outputs string `json:"outputs,omitempty"`
+}
+
+// New starts a report.
+func New() Report {
+	return Report{Schema: Schema, Started: time.Now().UTC().Truncate(time.Second), Wheels: []Wheel{}, Steps: []Step{}, Checks: []verify.Check{}, Findings: finding.List{}}
+}
+
+// Write writes the report beside the wheel whose path, less its ending, is base.
+func (r Report) Write(base string) error {
+	hidden, err := redact.JSON(r)
+	if err != nil {
+		return err
+	}
+	return store.WriteJSON(base+Suffix, hidden)
+}
+
+// Stored is a report in an out folder.
+type Stored struct {
+	Report
+	// Stem is its path below that folder, less the suffix, with forward slashes.
+	Stem string
+}
+
+// In returns the reports in an out folder, failed builds' too, the newest first.
+func In(dir string) []Stored {
+	passed, _ := fs.Glob(os.DirFS(dir), "*"+Suffix)
+	failed, _ := fs.Glob(os.DirFS(dir), FailedDir+"/*"+Suffix)
+	var reports []Stored
+	for _, name := range slices.Concat(passed, failed) {
+		r := Stored{Stem: name[:len(name)-len(Suffix)]}
+		if store.ReadJSON(filepath.Join(dir, name), &r.Report) == nil && r.Schema == Schema {
+			reports = append(reports, r)
+		}
+	}
+	slices.SortStableFunc(reports, func(a, b Stored) int { return b.Started.Compare(a.Started) })
+	return reports
+}
