@@ -62,6 +62,10 @@ func causeOf(complaint, key, line string) (cause, mend string) {
 		return key + " takes no " + kind[1], "docs/recipe.md says what it takes. Numbers, true and false have no quotes."
 	case !utf8.ValidString(line):
 		return "the line is not UTF-8", "Save the file as UTF-8."
+	case strings.Contains(strings.TrimSuffix(line, "\r"), "\r"):
+		return "the lines end in CR alone", "Save the file with LF or CRLF line ends."
+	case strings.HasPrefix(strings.TrimSpace(line), "```"):
+		return "a Markdown fence was pasted with the recipe", "Take out the lines of backticks."
 	case strings.ContainsAny(code, "“”„‘’«»"):
 		return "curly quotes are not TOML", `Type straight quotes (") in their place.`
 	case strings.ContainsAny(code, "\u00a0\u3000\u200b"):

@@ -156,6 +156,8 @@ func TestErrorsGiveFileLineAndMend(t *testing.T) {
 		{"[cuda]\npath = \"C:\\Users\\cuda\"", ":2: a backslash", "single quotes"},
 		{"[source]\nref = master", ":2: ", "straight quotes"},
 		{"# caf\xe9\n", ":1: the line is not UTF-8", "UTF-8"},
+		{"# old Mac\r[cuda]\r", ":1: the lines end in CR", "LF"},
+		{"```toml\n[cuda]\n```", ":1: a Markdown fence", "backticks"},
 		{"[cuda]\n[cuda]", ":2: ", "key"},
 		{"[bazel]\njobs = \"many\"", ":2: bazel.jobs takes", "docs/recipe.md"},
 		{"[bazel]\njobs = -1", ":2: ", "Leave it out"},
