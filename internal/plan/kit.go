@@ -36,7 +36,7 @@ type Kit struct {
 }
 
 // Tools lists the kit's tools, less those that Bazel downloads.
-func (k *Kit) Tools() []tool {
+func (k *Kit) Tools() []toolchains.Tool {
 	tools := append([]tool{k.Bazel, k.JDK, k.Python, k.Compiler, k.CUDA, k.CuDNN, k.NCCL}, k.Programs...)
 	return slices.DeleteFunc(tools, func(t tool) bool { return t.Kind == "" || slices.Contains(k.FromTree, t.Kind) })
 }

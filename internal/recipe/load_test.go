@@ -148,7 +148,7 @@ func TestErrorsGiveFileLineAndMend(t *testing.T) {
 	for _, c := range []struct{ text, message, mend string }{
 		{"[python]\nversion = “3.11”", ":2: curly quotes", "straight quotes"},
 		{"[python]\nversion\u00a0= \"3.11\"", ":2: the line has a no-break", "plain spaces"},
-		{"[cuda]\n\ncapabilites = 5.2", ":3: unknown key cuda.capabilites", "cuda.capabilities"},
+		{"[cuda]\n\ncapability = 5.2", ":3: unknown key cuda.capability", "cuda.capabilities"},
 		{"[pyhton]\nversion = 3.11", ":1: unknown key pyhton", "Did you mean python"},
 		{"[source]\npatches = []", ":2: unknown key source.patches", "top of the file"},
 		{"[bazel]\ncxx_flags = []", ":2: unknown key", "compiler.cxx_flags"},
