@@ -9,7 +9,7 @@ CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
 .PHONY: build demo test lint
 
 build:
-	go build -trimpath -o bin/tfwheel ./cmd/tfwheel
+	go build -o bin/tfwheel ./cmd/tfwheel
 
 demo: build
 	bin/tfwheel build --sample
