@@ -4,6 +4,7 @@
 package explain
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -19,7 +20,7 @@ func Log(r io.Reader) (finding.List, error) {
 	}
 	seen := newEvidence(book)
 	if err := eachLine(r, seen.read); err != nil {
-		if _, explained := err.(finding.Finding); explained {
+		if _, explained := errors.AsType[finding.Finding](err); explained {
 			return nil, err
 		}
 		return nil, fmt.Errorf("reading the log: %w", err)

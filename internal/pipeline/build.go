@@ -90,7 +90,7 @@ func (s *Session) build(ctx context.Context, python string) *build {
 		later := b.Findings
 		b.Findings = finding.List{}
 		b.Findings.Add(slices.Concat(b.plan.Findings, later)...)
-		b.Report.Source, b.Report.Python = &b.plan.Source, b.plan.Python
+		b.Report.Source, b.Python = &b.plan.Source, b.plan.Python
 	}
 	if err != nil && ctx.Err() != nil {
 		// What a step says of being cut short is beside the point.
@@ -230,10 +230,10 @@ func (b *build) inspect(context.Context) (report.Status, error) {
 		targets = append(targets, capability.SM())
 	}
 	problems := b.wheel.Audit(targets)
-	if oldest := string(b.Session.Recipe.Compiler.Glibc); oldest != "" {
+	if oldest := string(b.Recipe.Compiler.Glibc); oldest != "" {
 		problems.Add(b.wheel.Fit(wheel.Machine{Glibc: oldest})...)
 	}
-	problems = problems.Allow(b.Session.Recipe.Allow)
+	problems = problems.Allow(b.Recipe.Allow)
 	b.Findings.Add(problems...)
 	b.note(contentsCheck(b.wheel, problems))
 	if problems.Failed() {

@@ -54,7 +54,7 @@ func (b *build) verify(ctx context.Context) (report.Status, error) {
 	if !b.plan.MakesWheel() {
 		return report.Skipped, nil
 	}
-	r := b.Session.Recipe
+	r := b.Recipe
 	xla, set := r.Features["xla"]
 	o := verify.Options{
 		Wheel: b.wheel, Python: b.Kit.Python, Version: b.Tree.Version, CUDA: r.CUDA != nil, NoXLA: set && !xla,

@@ -54,7 +54,7 @@ func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
 				needed.Downloads = append(needed.Downloads, lock.Download{Name: d.Name, URL: relay.Address(d), SHA256: d.SHA256})
 			}
 		}
-		if _, isFolder := fetch.LocalPath(b.Session.Recipe.Network.PipIndex); b.plan.MakesWheel() && !isFolder {
+		if _, isFolder := fetch.LocalPath(b.Recipe.Network.PipIndex); b.plan.MakesWheel() && !isFolder {
 			lacks(finding.DownloadFailed, "the set of Python packages for the wheel's checks")
 		}
 	}

@@ -73,7 +73,7 @@ func (s *Session) asArchive(ctx context.Context, o recipe.Override, prefix strin
 		o.URL = redact.URL(o.URL)
 		return o, nil
 	}
-	var files fs.FS = os.DirFS(o.Path)
+	files := os.DirFS(o.Path)
 	if info, err := os.Stat(o.Path); o.Path != "" && (err != nil || !info.IsDir()) {
 		return o, finding.Errorf(finding.SourceUnavailable, "%s is not a folder", o.Path).WithFix("Mend its path. An archive goes in url, with its sha256.")
 	}

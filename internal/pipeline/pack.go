@@ -53,7 +53,7 @@ func (b *build) pack(ctx context.Context) (report.Status, error) {
 	if err != nil {
 		return report.Failed, err
 	}
-	settings, python := b.Session.Recipe.Wheel, b.Kit.Python
+	settings, python := b.Recipe.Wheel, b.Kit.Python
 	options := wheel.RepackOptions{Name: settings.Name, Python: "cp" + strings.ReplaceAll(version.Cut(python.Version, 2), ".", ""), ABI: python.ABI, Time: b.wheelTime()}
 	key := store.Key(digests, b.plan.Lock.Source.SHA256, b.plan.Lock.Edits, b.plan.Layout.Python, settings, options)
 	if b.slot.Packaged == key && b.packed() != "" {

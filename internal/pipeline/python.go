@@ -50,7 +50,7 @@ func (s *Session) pipEnv(ctx context.Context, python toolchains.Tool) proc.Env {
 func (b *build) makeEnvironments(ctx context.Context) (made bool, err error) {
 	pinned := cmp.Or(b.gathered.Locked, &lock.Lock{})
 	var building, repairing envRecord
-	if b.plan.MakesWheel() && b.Session.Recipe.Wheel.Manylinux != "" {
+	if b.plan.MakesWheel() && b.Recipe.Wheel.Manylinux != "" {
 		python := b.Kit.Python
 		if suitsAuditwheel := func(v string) bool { return version.AtLeast(v, "3.10") }; !suitsAuditwheel(python.Version) {
 			if python, err = b.python(ctx, "auditwheel", suitsAuditwheel, "3.12"); err != nil {

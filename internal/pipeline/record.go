@@ -32,7 +32,7 @@ func (b *build) storedRecord() (_ record, found bool) {
 		declared = append(declared, d.Name, d.URLs, d.SHA256, d.Commit)
 	}
 	requirements, _ := fs.ReadFile(b.plan.Tree(), "requirements_lock_"+strings.ReplaceAll(b.plan.Lock.Settings["python"], ".", "_")+".txt")
-	r := b.Session.Recipe
+	r := b.Recipe
 	key := store.Key(declared, requirements, b.plan.Lock.Overrides, b.plan.Bazel.Targets, r.Bazel.Flags, r.Features, r.Verify.BazelTests)
 	var stored record
 	if err := store.ReadJSON(b.plan.Slot.In(recordFile), &stored); err != nil || stored.For != key {

@@ -19,7 +19,7 @@ func (b *build) compareInputs() error {
 	for _, tool := range l.Toolchains {
 		tools[string(tool.Kind)] = tool.Version
 	}
-	r := b.Session.Recipe
+	r := b.Recipe
 	b.Report.Inputs = store.Key(content, l.Settings, l.Edits, l.Overrides, tools, r.Python.Packages, r.Verify, b.RequireGPU)
 	if !b.IfChanged {
 		return nil

@@ -9,10 +9,10 @@ import (
 func TestHint(t *testing.T) {
 	names := []string{"boringssl_git", "cudnn", "cuda", "cuda", "capabilities"}
 	for typed, want := range map[string]string{
-		"boringssl":   "Did you mean boringssl_git?",
-		"Capabilites": "Did you mean capabilities?",
-		"cudn":        "Did you mean cuda or cudnn?",
-		"python":      "none",
+		"boringssl":    "Did you mean boringssl_git?",
+		"Capabilitiez": "Did you mean capabilities?",
+		"cudn":         "Did you mean cuda or cudnn?",
+		"python":       "none",
 	} {
 		if got := spell.Hint(typed, names, "none"); got != want {
 			t.Errorf("%s: got %q", typed, got)

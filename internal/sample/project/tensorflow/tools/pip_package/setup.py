@@ -2,15 +2,15 @@
 
 from setuptools import setup
 
-_VERSION = '0.1.0'
+_VERSION = "0.1.0"
 
-REQUIRED_PACKAGES = ['numpy >= 1.16']
+REQUIRED_PACKAGES = ["numpy >= 1.16"]
 
 setup(
-    name='tfwheel_sample',
+    name="tfwheel_sample",
     version=_VERSION,
-    description='A small project that is built the way TensorFlow is',
+    description="A small project that is built the way TensorFlow is",
     install_requires=REQUIRED_PACKAGES,
-    packages=['tensorflow'],
-    package_data={'tensorflow': ['*.so', '*.pyi']},
+    packages=["tensorflow"],
+    package_data={"tensorflow": ["*.so", "*.pyi"]},
 )
