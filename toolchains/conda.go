@@ -48,8 +48,8 @@ func between(oldest, newest string) string {
 // specs returns the conda packages that make up a tool.
 func specs(r Request, constraint string) []string {
 	platform := "linux-" + map[string]string{"amd64": "64", "arm64": "aarch64", "ppc64le": "ppc64le"}[runtime.GOARCH]
-	// Old trees take zlib from the system, which these compilers do not see.
-	sysroot := []string{"sysroot_" + platform + "=" + sysrootFor(r.Glibc), "zlib"}
+	// Old trees take zlib from the system, and old Pythons include crypt.h. These compilers see neither.
+	sysroot := []string{"sysroot_" + platform + "=" + sysrootFor(r.Glibc), "zlib", "libxcrypt"}
 	switch r.Kind {
 	case GCC:
 		if version.AtMost(cmp.Or(r.Version, r.Newest, "99"), "7") {

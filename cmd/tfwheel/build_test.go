@@ -16,6 +16,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/toolchains"
+
 	"github.com/tfwheel/tfwheel/internal/report"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -155,6 +159,19 @@ verify.commands = [{ run = "python -c 'import tensorflow as tf; print(tf.sysconf
 	ignored := u.run(1, "verify", o.Wheels[0].Path)
 	u.wantChecks(ignored, verify.Failed, "gpu")
 	u.wantFinding(ignored, finding.GPUIgnored, "")
+}
+
+func TestSampleWithOldPythonAndGlibc(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	python := testtools.Install(t, toolchains.Request{Kind: toolchains.Python, Version: "2.7"})
+	testtools.Install(t, toolchains.Request{Kind: toolchains.GCC, Version: "9", Glibc: "2.17"})
+	o := u.run(0, "build", "--sample", "--python", python.Path, u.write("old.toml", "compiler.glibc = 2.17"))
+	info, err := wheel.Inspect(o.Wheels[0].Path)
+	u.must(err)
+	if !strings.HasPrefix(info.Tags[0], "cp27-cp27mu-linux") || !version.AtMost(info.Glibc, "2.17") {
+		t.Errorf("the wheel has the tags %v, and needs glibc %s", info.Tags, info.Glibc)
+	}
 }
 
 // TestRecentShape has what the sample lacks of a recent fork's source archive: a :wheel target, CRLF and no execute bits.

@@ -41,7 +41,7 @@ type File struct {
 type Result struct {
 	Index    string       `json:"index"`
 	Page     string       `json:"page"`
-	Wheels   []string     `json:"wheels"`
+	Wheels   []string     `json:"listed"`
 	Removed  []string     `json:"removed"`
 	Findings finding.List `json:"-"`
 }
