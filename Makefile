@@ -1,5 +1,3 @@
-export CGO_ENABLED := 0
-
 GOLANGCI_LINT := golangci-lint=2.12.2
 PYTHON_LINTERS := ruff==0.14.0 mypy==1.18.2 numpy==2.2.6 types-setuptools==80.9.0.20250822
 PYTHON_SCRIPTS := configure/hooks/sitecustomize.py toolchains/describe_python.py internal/verify/checks.py \
@@ -9,7 +7,7 @@ CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v 
 .PHONY: build demo test lint
 
 build:
-	go build -o bin/tfwheel ./cmd/tfwheel
+	CGO_ENABLED=0 go build -o bin/tfwheel ./cmd/tfwheel
 
 demo: build
 	bin/tfwheel build --sample

@@ -42,7 +42,7 @@ func (b *build) missingOffline(ctx context.Context) (missing finding.List) {
 			lacks(finding.ToolchainMissing, "the toolchain %s", r)
 		}
 	}
-	earlier, _ := b.storedRecord()
+	earlier := b.storedRecord()
 	needed := earlier.Bazel.Plus(earlier.Checks)
 	if locked != nil {
 		needed = locked.Traffic

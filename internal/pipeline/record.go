@@ -5,7 +5,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/relay"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/workspace"
 
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/store"
@@ -25,30 +30,52 @@ type record struct {
 	Complete bool `json:"complete"`
 }
 
-// storedRecord returns the slot's record if that is for this build, and else an empty one.
-func (b *build) storedRecord() (_ record, found bool) {
+// recordKey changes with all that decides what Bazel fetches.
+func (b *build) recordKey() string {
 	var declared []any
 	for _, d := range b.plan.Dependencies {
 		declared = append(declared, d.Name, d.URLs, d.SHA256, d.Commit)
 	}
 	requirements, _ := fs.ReadFile(b.plan.Tree(), "requirements_lock_"+strings.ReplaceAll(b.plan.Lock.Settings["python"], ".", "_")+".txt")
 	r := b.Recipe
-	key := store.Key(declared, requirements, b.plan.Lock.Overrides, b.plan.Bazel.Targets, r.Bazel.Flags, r.Features, r.Verify.BazelTests)
+	return store.Key(declared, requirements, b.plan.Lock.Overrides, b.plan.Bazel.Targets, r.Bazel.Flags, r.Features, r.Verify.BazelTests)
+}
+
+// storedRecord returns the slot's record if that is for this build, and else an empty one.
+func (b *build) storedRecord() record {
 	var stored record
-	if err := store.ReadJSON(b.plan.Slot.In(recordFile), &stored); err != nil || stored.For != key {
-		return record{For: key}, false
+	if err := store.ReadJSON(b.plan.Slot.In(recordFile), &stored); err != nil || stored.For != b.recordKey() {
+		return record{For: b.recordKey()}
 	}
-	return stored, true
+	return stored
 }
 
 // openRecord takes up the slot's record. Where that is another build's, Bazel is made to ask for everything
-// again, so that a lock never depends on the slot's past. The store answers, and nothing is recompiled.
+// again, so that a lock does not depend on the slot's past. The store answers, and Bazel goes by content.
 func (b *build) openRecord() error {
-	var found bool
-	if b.record, found = b.storedRecord(); found {
-		return nil
+	path, key := b.slot.In(recordFile), b.recordKey()
+	var stored record
+	switch err := store.ReadJSON(path, &stored); {
+	case err == nil && stored.For == key:
+		b.record = stored
+	case err == nil && !version.AtLeast(b.plan.Bazel.Version, "1"):
+		// Early Bazels go by a header's time, and would recompile everything. Their record is carried over instead.
+		b.record = record{For: key, Bazel: stillDeclared(stored.Bazel, b.plan.Dependencies)}
+	default:
+		b.record = record{For: key}
+		return errors.Join(os.RemoveAll(path), os.RemoveAll(filepath.Join(b.slot.Output, "external")))
 	}
-	return errors.Join(os.RemoveAll(b.slot.In(recordFile)), os.RemoveAll(filepath.Join(b.slot.Output, "external")))
+	return nil
+}
+
+// stillDeclared drops what the tree declared once and no longer does. What it never declared has no name, and stays.
+func stillDeclared(fetched lock.Traffic, dependencies []workspace.Dependency) lock.Traffic {
+	gone := func(name, address string) bool {
+		return name != "" && !slices.ContainsFunc(dependencies, func(d workspace.Dependency) bool { return d.Name == name && relay.Address(d) == address })
+	}
+	fetched.Downloads = slices.DeleteFunc(fetched.Downloads, func(d lock.Download) bool { return gone(d.Name, d.URL) })
+	fetched.Repositories = slices.DeleteFunc(fetched.Repositories, func(r lock.Repository) bool { return gone(r.Name, r.URL) })
+	return fetched
 }
 
 func (b *build) saveRecord() error { return store.WriteJSON(b.slot.In(recordFile), b.record) }
