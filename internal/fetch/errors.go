@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,6 +18,9 @@ import (
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/redact"
 )
+
+// webPage matches the body of a server's error, which go-git quotes whole.
+var webPage = regexp.MustCompile(`(?is)<(!doctype|html).*</html>\s*`)
 
 // Error is a download or a git repository that no place could give.
 type Error struct {
@@ -35,7 +39,7 @@ func (e *Error) Error() string {
 		text.WriteString(": it is not in the cache, and this run is offline")
 	}
 	for _, try := range e.Tries {
-		text.WriteString("\n" + try.Error())
+		text.WriteString("\n" + webPage.ReplaceAllString(try.Error(), "(a web page)"))
 	}
 	return redact.String(text.String())
 }

@@ -24,8 +24,9 @@ func (c chooser) chooseCuDNN() {
 		}
 	}
 	c.CuDNN = c.orFromTree(r, asked.CuDNNPath, func(t tool) bool {
-		forThisCUDA := t.Request == nil || version.Part(t.Request.CUDA, 0) == version.Part(r.CUDA, 0)
-		return version.In(t.Version, wanted) && forThisCUDA && (wanted != "" || suits(t.Version))
+		// One that was installed for another tree or CUDA must not change this build.
+		forThisBuild := t.Request == nil || version.Part(t.Request.CUDA, 0) == version.Part(r.CUDA, 0) && version.In(t.Version, r.Version)
+		return version.In(t.Version, wanted) && forThisBuild && (wanted != "" || suits(t.Version))
 	})
 	c.requireVersion(finding.CuDNNMismatch, c.CuDNN, wanted)
 	if f := c.refuseCuDNN(c.CuDNN.Version); f != nil {
