@@ -23,7 +23,7 @@ func TestNights(t *testing.T) {
 	u.commitAll(project, "first")
 	night := []string{"build", "--ref", u.git(project, "branch", "--show-current"), "--if-changed", "--junit", "junit.xml"}
 
-	u.wantFinding(u.run(1, append(night, "--time-limit", "3s")...), finding.TimeLimit, "3s")
+	u.wantFinding(u.run(1, append(night, "--time-limit", "4s")...), finding.TimeLimit, "4s")
 	good := u.run(0, night...)
 	if junit := u.read(filepath.Join(u.dir, "junit.xml")); !strings.Contains(junit, `name="matmul"`) || !strings.Contains(junit, `failures="0"`) {
 		t.Errorf("the JUnit file of a good night is\n%s", junit)
