@@ -90,7 +90,7 @@ func (s *Session) build(ctx context.Context, python string) *build {
 		later := b.Findings
 		b.Findings = finding.List{}
 		b.Findings.Add(slices.Concat(b.plan.Findings, later)...)
-		b.Report.Source, b.Python = &b.plan.Source, b.plan.Python
+		b.Source, b.Python = &b.plan.Source, b.plan.Python
 	}
 	if err != nil && ctx.Err() != nil {
 		// What a step says of being cut short is beside the point.
