@@ -45,7 +45,7 @@ func (b *benchmark) cold(ctx context.Context) error {
 	}
 	theirs, err := h.timed(ctx, h.configure, h.build, h.test)
 	if err != nil {
-		return err
+		return fmt.Errorf("after %s: %w", theirs, err)
 	}
 	if printRow("cold", ours, "by hand", theirs); len(built.Wheels) == 0 {
 		return nil
