@@ -43,6 +43,12 @@ func (b *benchmark) run(ctx context.Context, recipe string, names []string) erro
 	if err := errors.Join(workErr, programErr, b.prepare(ctx, recipe)); err != nil {
 		return err
 	}
+	// A run of tfwheel that found itself alone would sweep away the scratch files of the build by hand.
+	release, err := b.store.Use(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	defer b.close()
 	rows := map[string]func(context.Context) error{
 		"cold": b.cold, "kernel": b.oneKernel, "unchanged": b.unchanged, "fresh": b.freshSlot, "checkout": b.checkout,

@@ -110,10 +110,13 @@ func (b *benchmark) oneKernel(ctx context.Context) error {
 		}
 		return h.timed(ctx, h.build, h.test)
 	})
+	if err != nil {
+		return err
+	}
 	for _, object := range ours.objects {
 		fmt.Println("  recompiled", filepath.Base(object))
 	}
-	return err
+	return nil
 }
 
 func (b *benchmark) unchanged(ctx context.Context) error {
