@@ -3,9 +3,11 @@ package toolchains
 import (
 	"archive/zip"
 	"bytes"
+	"compress/flate"
 	"context"
 	"debug/buildinfo"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -49,12 +51,16 @@ func packedLabel(path string) string {
 	if label, err := fs.ReadFile(binary, "build-label.txt"); err == nil {
 		return string(label)
 	}
-	packed, _ := fs.ReadFile(binary, "A-server.jar")
-	server, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
+	server, err := binary.Open("A-server.jar")
 	if err != nil {
 		return ""
 	}
-	properties, _ := fs.ReadFile(server, "build-data.properties")
+	defer func() { _ = server.Close() }()
+	// Early Bazels have it only in this jar, whose index lies behind tens of megabytes. The label is among its first
+	// members, right after its name.
+	head, _ := io.ReadAll(io.LimitReader(server, 4<<10))
+	_, deflated, _ := bytes.Cut(head, []byte("build-data.properties"))
+	properties, _ := io.ReadAll(flate.NewReader(bytes.NewReader(deflated)))
 	return string(properties)
 }
 

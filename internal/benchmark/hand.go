@@ -84,7 +84,7 @@ func (b *benchmark) byHand(ctx context.Context) (*byHand, error) {
 	}
 	command := p.BuildCommand(p.Bazel.Jobs)
 	for _, word := range command[:slices.Index(command, "--")] {
-		if word != "--batch" {
+		if word != "--batch" && !slices.Contains(p.QuickStartFlags(), word) {
 			h.bazel = append(h.bazel, moved.Replace(word))
 		}
 	}

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"io/fs"
@@ -90,9 +91,26 @@ func (s *Session) asArchive(ctx context.Context, o recipe.Override, prefix strin
 		}
 		files = snapshot.FS
 	}
-	digest, err := packInto(s.store, files, prefix)
+	digest, err := packOnce(s.store, files, prefix)
 	address := ownArchives + o.Name + "/" + o.Name + ".tar.gz"
 	return recipe.Override{Name: o.Name, URL: address, SHA256: digest, StripPrefix: &prefix, Transitive: o.Transitive}, err
+}
+
+// packOnce is packInto, less the compressing where files of this content have been packed before.
+func packOnce(s *store.Store, files fs.FS, prefix string) (string, error) {
+	content := sha256.New()
+	if err := archive.Pack(content, files, prefix); err != nil {
+		return "", err
+	}
+	address := fmt.Sprintf("%s%x.tar", ownArchives, content.Sum(nil))
+	if digest := s.Recall(address); s.Has(digest) {
+		return digest, nil
+	}
+	digest, err := packInto(s, files, prefix)
+	if err != nil {
+		return "", err
+	}
+	return digest, s.Remember(address, digest)
 }
 
 // packInto keeps the files as a .tar.gz, and returns its digest.

@@ -45,12 +45,12 @@ func (p *Plan) BazelRoot() string { return p.in.Store.Path("bazel") }
 
 // startup runs Bazel with no server to leave behind, and with no rc file of the system or the user.
 func (p *Plan) startup() []string {
-	return append([]string{p.Bazel.Path}, bazelrc.Spell(p.Bazel.Version,
+	return slices.Concat([]string{p.Bazel.Path}, bazelrc.Spell(p.Bazel.Version,
 		"--batch", "--output_user_root="+p.BazelRoot(), "--output_base="+p.Slot.Output,
 		"--nomaster_bazelrc", "--nosystem_rc", "--nohome_rc", "--bazelrc="+filepath.Join(p.Slot.Tree, RCFile),
 		"--host_jvm_args=-Djavax.net.ssl.trustStore="+p.Slot.In(TrustStore),
 		"--host_jvm_args=-Dhttp.nonProxyHosts=", "--host_jvm_args=-Duser.home="+p.Env["HOME"],
-	)...)
+	), p.QuickStartFlags())
 }
 
 // BuildCommand returns the one Bazel call that builds every target, with so many jobs.

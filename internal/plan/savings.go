@@ -11,6 +11,15 @@ import (
 	"github.com/tfwheel/tfwheel/internal/version"
 )
 
+// QuickStartFlags returns the startup options that shorten a call of Bazel which has no server to go back to.
+func (p *Plan) QuickStartFlags() []string {
+	// On few cores, the optimising JIT takes more from a short run than it gives back. Later Bazels work longer, and hash in Java.
+	if p.in.Machine.Cores > 4 || version.AtLeast(p.Bazel.Version, "0.5") {
+		return nil
+	}
+	return []string{"--host_jvm_args=-XX:TieredStopAtLevel=1"}
+}
+
 // SavingFlags returns the options by which a build compiles less than one by hand.
 func (p *Plan) SavingFlags() (flags []string) {
 	bazel, kit, settings := p.Bazel.Version, p.in.Kit, p.in.Recipe.Bazel
