@@ -73,7 +73,12 @@ func (b *build) pack(ctx context.Context) (report.Status, error) {
 	defer os.RemoveAll(b.slot.In(plan.RawWheels))
 	if script != nil {
 		outputs = b.slot.In(plan.RawWheels)
-		if err := b.packageWith(ctx, proc.Cmd{Args: script, Dir: b.slot.Tree, Env: b.plan.Env.With(proc.Env{"PYTHON_BIN_PATH": b.plan.Layout.Python})}); err != nil {
+		home := filepath.Join(outputs, "home")
+		if err := writePackagingHome(home, b.plan.Lock.BuildPackages); err != nil {
+			return report.Failed, err
+		}
+		env := b.plan.Env.With(proc.Env{"PYTHON_BIN_PATH": b.plan.Layout.Python, "HOME": home})
+		if err := b.packageWith(ctx, proc.Cmd{Args: script, Dir: b.slot.Tree, Env: env}); err != nil {
 			return report.Failed, err
 		}
 	}
@@ -94,6 +99,18 @@ func (b *build) pack(ctx context.Context) (report.Status, error) {
 	}
 	b.slot.Packaged = withWheel()
 	return report.Ran, b.slot.Save()
+}
+
+// writePackagingHome makes a home folder whose settings keep bdist_wheel from compressing, on one core, what is repacked anyway.
+// The wheel package has that option from 0.34 on, and refuses one that it does not know.
+func writePackagingHome(dir string, installed []string) error {
+	settings := ""
+	for _, pin := range installed {
+		if release, isWheel := strings.CutPrefix(pin, "wheel=="); isWheel && version.AtLeast(release, "0.34") {
+			settings = "[bdist_wheel]\ncompression = stored\n"
+		}
+	}
+	return store.WriteFile(filepath.Join(dir, ".pydistutils.cfg"), []byte(settings), 0o644)
 }
 
 func (b *build) packageWith(ctx context.Context, cmd proc.Cmd) error {
