@@ -65,6 +65,9 @@ func TestSample(t *testing.T) {
 		if again.Wheels[0].SHA256 != built.SHA256 {
 			t.Error("the wheel changed")
 		}
+		if log := u.read(again.Builds[0].Log); !strings.Contains(log, "Requirement already satisfied: numpy") {
+			t.Errorf("NumPy was not installed while Bazel ran:\n%s", log)
+		}
 	})
 
 	t.Run("goes through a bundle to an empty cache with no network", func(t *testing.T) {

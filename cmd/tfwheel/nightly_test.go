@@ -35,6 +35,12 @@ func TestNights(t *testing.T) {
 		t.Errorf("with nothing new, the result is %+v", unchanged.Builds[0])
 	}
 
+	// What last night's wheel required must not hide that tonight's forgets it.
+	const setup = "project/tensorflow/tools/pip_package/setup.py"
+	u.write(setup, strings.Replace(u.read(filepath.Join(u.dir, setup)), `"numpy >= 1.16"`, "", 1))
+	u.commitAll(project, "forgetful")
+	u.wantFinding(u.run(1, append(night, "--out", "forgetful")...), finding.CheckFailed, "numpy")
+
 	u.write("project/tensorflow/core/matmul.cc", "#error <b>broken</b>\n")
 	u.commitAll(project, "broken")
 	u.wantSteps(u.run(1, night...), steps{"bazel": report.Failed})

@@ -33,6 +33,7 @@ type build struct {
 	// repairEnv holds auditwheel, where the recipe asks for a manylinux tag.
 	repairEnv pyenv.Env
 	wheel     *wheel.Info
+	headStart *headStart
 }
 
 // Build builds each wheel of the recipe. One that fails does not stop the others.
@@ -87,6 +88,7 @@ func (s *Session) build(ctx context.Context, j job) *build {
 		}
 		b.report.Steps = append(b.report.Steps, step)
 	}
+	b.headStart.discard()
 	if b.plan != nil {
 		later := b.report.Findings
 		b.report.Findings = finding.List{}

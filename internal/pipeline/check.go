@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,12 @@ func contentsCheck(info *wheel.Info, problems finding.List) verify.Check {
 	return verify.Check{Name: "contents", Status: verify.Passed, Detail: detail}
 }
 
-// runChecks runs verify in a scratch folder, with pip going through the relay.
+// runChecks runs verify in a scratch folder, a new one unless it is prepared, with pip going through the relay.
 func (s *Session) runChecks(ctx context.Context, o verify.Options) (result verify.Result, traffic lock.Traffic, err error) {
-	if o.Dir, err = s.store.TempDir("verify"); err != nil {
-		return result, traffic, err
+	if !o.Prepared {
+		if o.Dir, err = s.store.TempDir("verify"); err != nil {
+			return result, traffic, err
+		}
 	}
 	defer os.RemoveAll(o.Dir)
 	o.Machine, o.Network, o.Settings, o.RequireGPU, o.Done = s.Machine, s.pipEnv(ctx, o.Python), s.Recipe.Verify, s.RequireGPU, s.observer.Check
@@ -71,11 +74,16 @@ func (b *build) verify(ctx context.Context) (report.Status, error) {
 	if rocm := b.in.Kit.ROCm; rocm.Path != "" && rocm.Path != "/usr" {
 		o.Env["ROCM_PATH"], o.Libraries = rocm.Path, append(o.Libraries, rocm.Libraries)
 	}
-	if b.in.Locked != nil {
-		o.Constraints = b.in.Locked.TestPackages
+	o.Constraints = b.testPins()
+	var earlier lock.Traffic
+	if h := b.headStart; h.suits(b.wheel) {
+		o.Dir, o.Prepared, earlier = h.dir, true, h.traffic
+		for _, line := range h.lines {
+			b.log.line(line)
+		}
 	}
 	result, traffic, err := b.runChecks(ctx, o)
-	b.report.Checks, b.plan.Lock.TestPackages, b.record.Checks = append(b.report.Checks, result.Checks...), result.Packages, traffic
+	b.report.Checks, b.plan.Lock.TestPackages, b.record.Checks = append(b.report.Checks, result.Checks...), result.Packages, earlier.Plus(traffic)
 	for _, target := range r.Verify.BazelTests {
 		if ctx.Err() != nil {
 			break
@@ -89,6 +97,9 @@ func (b *build) verify(ctx context.Context) (report.Status, error) {
 	}
 	return report.Ran, errors.Join(err, b.holdToLock())
 }
+
+// testPins are the versions to which a lock holds the packages beside the wheel.
+func (b *build) testPins() []string { return cmp.Or(b.in.Locked, &lock.Lock{}).TestPackages }
 
 // Verification is the outcome of testing one wheel.
 type Verification struct {

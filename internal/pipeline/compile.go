@@ -21,6 +21,9 @@ import (
 // bazel builds the targets. When a compiler is killed for memory, it goes on with half the jobs.
 func (b *build) bazel(ctx context.Context) (report.Status, error) {
 	b.observer.Say("Bazel's output goes to " + b.report.Log)
+	if b.plan.MakesWheel() {
+		b.headStart = b.prepareChecks(ctx)
+	}
 	for jobs := b.plan.Bazel.Jobs; ; jobs /= 2 {
 		stats := &bazel.Stats{}
 		_ = os.Remove(b.slot.In(plan.Profile))

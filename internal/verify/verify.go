@@ -45,8 +45,9 @@ type Options struct {
 	Wheel   *wheel.Info
 	Python  toolchains.Tool
 	Machine host.Machine
-	// Dir is an empty scratch folder.
-	Dir string
+	// Dir is a scratch folder. It is empty, unless Prepared says that [Prepare] has been there.
+	Dir      string
+	Prepared bool
 	// Network is added to pip's environment alone, and Env to every program's.
 	Network, Env proc.Env
 	// Libraries are folders of CUDA libraries that the wheel may load.
@@ -96,16 +97,34 @@ func newRun(o Options) (*run, proc.Env) {
 	r.ROCm = o.ROCm || len(o.Wheel.GPU.GFX) > 0
 	// XLA has no back end for Metal.
 	r.NoXLA = o.NoXLA || o.Metal
-	return r, proc.BaseEnv().Inherit(passedOn...).With(proc.Private(o.Dir)).With(proc.Env{"PYTHONUNBUFFERED": "1"}).With(o.Env)
+	return r, o.vars()
+}
+
+func (o Options) vars() proc.Env {
+	return proc.BaseEnv().Inherit(passedOn...).With(proc.Private(o.Dir)).With(proc.Env{"PYTHONUNBUFFERED": "1"}).With(o.Env)
+}
+
+func (o Options) environment(line func(string)) pyenv.Env {
+	return pyenv.Env{Dir: filepath.Join(o.Dir, "env"), Base: o.Python, Vars: o.vars().With(o.Network), Line: line}
+}
+
+// Prepare does the part of [Run] that needs no wheel yet: it makes the environment, and installs what the wheel will require.
+func Prepare(ctx context.Context, o Options, requires []string) error {
+	env := o.environment(o.Line)
+	if err := env.Create(ctx); err != nil || len(requires) == 0 {
+		return err
+	}
+	return env.Install(ctx, slices.Concat(pyenv.Limits(requires), o.Constraints), requires...)
 }
 
 // Run installs the wheel and runs every check. Its error is for a run that could not take place;
 // a failed check is an error among the findings.
 func Run(ctx context.Context, o Options) (Result, error) {
 	r, vars := newRun(o)
-	r.env = pyenv.Env{Dir: filepath.Join(o.Dir, "env"), Base: o.Python, Vars: vars.With(o.Network), Line: r.line}
-	if err := r.env.Create(ctx); err != nil {
-		return r.Result, err
+	if r.env = o.environment(r.line); !o.Prepared {
+		if err := r.env.Create(ctx); err != nil {
+			return r.Result, err
+		}
 	}
 	installed := r.install(ctx)
 	r.env.Vars = vars.Prepend("LD_LIBRARY_PATH", o.Libraries...)

@@ -84,6 +84,13 @@ func Metadata(path string) (text, requiresPython string, err error) {
 	return text, fields.get("Requires-Python"), err
 }
 
+// Requires returns a wheel's requirements as [Inspect] does, and reads only its METADATA.
+func Requires(path string) ([]string, error) {
+	text, _, err := Metadata(path)
+	fields := parseHeaders(text)
+	return fields.all("Requires-Dist"), err
+}
+
 func (a *archive) readMetadata(info *Info) error {
 	metadata, err := a.headers("METADATA")
 	if err != nil {
