@@ -4,8 +4,10 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/relay"
 	"github.com/tfwheel/tfwheel/internal/verify"
 	"github.com/tfwheel/tfwheel/internal/wheel"
@@ -18,11 +20,12 @@ type headStart struct {
 	requires []string
 	cancel   func()
 	// done is closed once the fields below it may be read.
-	done    chan struct{}
-	dir     string
-	lines   []string
-	traffic lock.Traffic
-	err     error
+	done      chan struct{}
+	dir       string
+	lines     []string
+	installed []string
+	traffic   lock.Traffic
+	err       error
 }
 
 func (b *build) prepareChecks(ctx context.Context) *headStart {
@@ -56,7 +59,7 @@ func (h *headStart) prepare(ctx context.Context, s *Session, o verify.Options, l
 	defer own.Close()
 	own.Expect(nil, locked)
 	o.Dir, o.Network = h.dir, o.Network.With(own.Env())
-	err = verify.Prepare(ctx, o, h.requires)
+	h.installed, err = verify.Prepare(ctx, o, h.requires)
 	h.traffic, _ = own.Take()
 	return err
 }
@@ -68,7 +71,11 @@ func (h *headStart) suits(built *wheel.Info) bool {
 		return false
 	}
 	<-h.done
-	return h.err == nil
+	// A requirement may bring a published namesake. At the same version pip would keep that, and the checks would test it.
+	return h.err == nil && !slices.ContainsFunc(h.installed, func(pin string) bool {
+		name, _, _ := strings.Cut(pin, "==")
+		return pyenv.Normalize(name) == pyenv.Normalize(built.Name)
+	})
 }
 
 // discard ends the work and removes its folder. A build that never came to Bazel has none.

@@ -109,12 +109,16 @@ func (o Options) environment(line func(string)) pyenv.Env {
 }
 
 // Prepare does the part of [Run] that needs no wheel yet: it makes the environment, and installs what the wheel will require.
-func Prepare(ctx context.Context, o Options, requires []string) error {
+// It returns what that brought, as name==version.
+func Prepare(ctx context.Context, o Options, requires []string) ([]string, error) {
 	env := o.environment(o.Line)
 	if err := env.Create(ctx); err != nil || len(requires) == 0 {
-		return err
+		return nil, err
 	}
-	return env.Install(ctx, slices.Concat(pyenv.Limits(requires), o.Constraints), requires...)
+	if err := env.Install(ctx, slices.Concat(pyenv.Limits(requires), o.Constraints), requires...); err != nil {
+		return nil, err
+	}
+	return env.Packages(ctx)
 }
 
 // Run installs the wheel and runs every check. Its error is for a run that could not take place;
