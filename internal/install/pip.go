@@ -147,7 +147,9 @@ func explained(err error, what string) error {
 	if _, isFinding := errors.AsType[finding.Finding](err); !ran || isFinding {
 		return err
 	}
-	f := finding.Errorf(finding.InstallFailed, "%s:\n%s", what, strings.Join(failure.Tail[max(0, len(failure.Tail)-15):], "\n")).WithFix("Mend what it names, and run again.")
+	// A program that was killed, or never started, has printed nothing.
+	said := cmp.Or(strings.Join(failure.Tail[max(0, len(failure.Tail)-15):], "\n"), failure.Error())
+	f := finding.Errorf(finding.InstallFailed, "%s:\n%s", what, said).WithFix("Mend what it names, and run again.")
 	if conflict.MatchString(err.Error()) {
 		return f.WithFix("Leave the version off the package in --with, or ask for another TensorFlow. --dry-run shows what this one is held to.")
 	}
