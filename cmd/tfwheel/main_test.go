@@ -17,6 +17,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/install"
 	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/internal/testtools"
 	"github.com/tfwheel/tfwheel/internal/testtrees"
@@ -67,6 +68,8 @@ type user struct {
 func newUser(t *testing.T) *user {
 	u := newUserWithEmptyCache(t)
 	testtools.Install(t, toolchains.Request{Kind: toolchains.Bazel, Version: "6.5.0"})
+	// A tool installed through this user's link would go with it, while another test runs that tool.
+	testtools.Install(t, toolchains.Request{Kind: install.UV})
 	u.must(errors.Join(os.MkdirAll(filepath.Join(u.cache, "v1"), 0o755), os.Symlink(testtools.Dir(), filepath.Join(u.cache, "v1", "tools"))))
 	return u
 }
