@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/pyenv"
@@ -72,10 +71,8 @@ func (h *headStart) suits(built *wheel.Info) bool {
 	}
 	<-h.done
 	// A requirement may bring a published namesake. At the same version pip would keep that, and the checks would test it.
-	return h.err == nil && !slices.ContainsFunc(h.installed, func(pin string) bool {
-		name, _, _ := strings.Cut(pin, "==")
-		return pyenv.Normalize(name) == pyenv.Normalize(built.Name)
-	})
+	_, hasNamesake := pyenv.Pinned(h.installed, built.Name)
+	return h.err == nil && !hasNamesake
 }
 
 // discard ends the work and removes its folder. A build that never came to Bazel has none.

@@ -13,6 +13,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
@@ -105,10 +106,8 @@ func (b *build) pack(ctx context.Context) (report.Status, error) {
 // The wheel package has that option from 0.34 on, and refuses one that it does not know.
 func writePackagingHome(dir string, installed []string) error {
 	settings := ""
-	for _, pin := range installed {
-		if release, isWheel := strings.CutPrefix(pin, "wheel=="); isWheel && version.AtLeast(release, "0.34") {
-			settings = "[bdist_wheel]\ncompression = stored\n"
-		}
+	if release, listed := pyenv.Pinned(installed, "wheel"); listed && version.AtLeast(release, "0.34") {
+		settings = "[bdist_wheel]\ncompression = stored\n"
 	}
 	return store.WriteFile(filepath.Join(dir, ".pydistutils.cfg"), []byte(settings), 0o644)
 }

@@ -150,9 +150,21 @@ func (e Env) Packages(ctx context.Context, less ...string) ([]string, error) {
 	command.Line = nil
 	out, err := command.Text(ctx)
 	return slices.DeleteFunc(strings.Fields(out), func(line string) bool {
-		name, _, _ := strings.Cut(line, "==")
-		return slices.ContainsFunc(append(less, "pip"), func(other string) bool { return Normalize(other) == Normalize(name) })
+		return slices.ContainsFunc(append(less, "pip"), func(name string) bool {
+			_, listed := Pinned([]string{line}, name)
+			return listed
+		})
 	}), err
+}
+
+// Pinned returns a distribution's version from a list such as [Env.Packages] gives.
+func Pinned(pins []string, name string) (release string, listed bool) {
+	for _, pin := range pins {
+		if other, release, _ := strings.Cut(pin, "=="); Normalize(other) == Normalize(name) {
+			return release, true
+		}
+	}
+	return "", false
 }
 
 // Normalize spells a distribution's name in the one way by which two can be compared.
