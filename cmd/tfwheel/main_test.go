@@ -68,10 +68,20 @@ type user struct {
 func newUser(t *testing.T) *user {
 	u := newUserWithEmptyCache(t)
 	testtools.Install(t, toolchains.Request{Kind: toolchains.Bazel, Version: "6.5.0"})
-	// A tool installed through this user's link would go with it, while another test runs that tool.
 	testtools.Install(t, toolchains.Request{Kind: install.UV})
+	testtools.Install(t, toolchains.Request{Kind: "patchelf"})
 	u.must(errors.Join(os.MkdirAll(filepath.Join(u.cache, "v1"), 0o755), os.Symlink(testtools.Dir(), filepath.Join(u.cache, "v1", "tools"))))
+	t.Cleanup(u.wantNoToolOfItsOwn)
 	return u
+}
+
+// A tool installed through this user's link would go with it, while another test runs that tool.
+func (u *user) wantNoToolOfItsOwn() {
+	for _, record := range u.inCache("tools/*/tfwheel-tool.json") {
+		if text, _ := os.ReadFile(record); strings.Contains(string(text), u.cache) {
+			u.Errorf("%s was installed through this test's cache; install it with testtools.Install first", filepath.Dir(record))
+		}
+	}
 }
 
 func newUserWithEmptyCache(t testing.TB) *user {
