@@ -190,3 +190,16 @@ func TestOnlyDamagedRepositoriesAreDropped(t *testing.T) {
 		t.Errorf("left %v", left)
 	}
 }
+
+func TestAKilledCheckoutLeavesNoFileBehind(t *testing.T) {
+	p := newPaths(t)
+	s, err := p.Take(t.Context(), nil)
+	check(t, err)
+	check(t, errors.Join(s.announce([]string{"stray"}), os.WriteFile(filepath.Join(p.Tree, "stray"), nil, 0o644)))
+	s.Release()
+	run(t, p, content("a=1"), 1, func(s *Slot) {
+		check(t, errors.Join(s.announce([]string{"later"}), os.WriteFile(filepath.Join(p.Tree, "later"), nil, 0o644)))
+	})
+	run(t, p, content("a=1"), 1)
+	holds(t, p, "a=1")
+}

@@ -78,12 +78,8 @@ func (s *Slot) Sync(ctx context.Context, c Content) (changed int, err error) {
 	slices.Sort(stale)
 	stale = slices.Compact(stale)
 
-	// The names are saved first, so that a run killed from here on leaves no file that we do not know of.
 	s.Configured = ""
-	for _, name := range stale {
-		s.Files[name] = written{}
-	}
-	if err := s.Save(); err != nil {
+	if err := s.announce(stale); err != nil {
 		return 0, err
 	}
 	for _, name := range gone {
@@ -97,6 +93,18 @@ func (s *Slot) Sync(ctx context.Context, c Content) (changed int, err error) {
 	}
 	err = s.writeAll(ctx, root, c, want, stale)
 	return len(stale) + len(gone), errors.Join(err, s.Save())
+}
+
+// announce saves the names of files before they are written, so that a killed run leaves none that we do not know of.
+func (s *Slot) announce(names []string) error {
+	// Without a state, the next run empties the tree.
+	if _, err := os.Stat(s.In("state.json")); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, name := range names {
+		s.Files[name] = written{}
+	}
+	return s.Save()
 }
 
 func (c Content) wanted() map[string]wanted {

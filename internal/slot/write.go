@@ -20,12 +20,12 @@ import (
 
 // writeAll writes the named files, which are sorted, on several cores.
 func (s *Slot) writeAll(ctx context.Context, root *os.Root, c Content, want map[string]wanted, names []string) error {
-	// Files differ so much in size that one long run for each core would leave some idle.
-	const runLength, mostAtOnce = 2000, 8
+	// Each run has a git of its own, which unpacks again the deltas' bases that another has. So runs are few, and long.
+	const shortestRun, mostRuns = 2000, 8
+	runs := min(runtime.GOMAXPROCS(0)+1, mostRuns)
 	var recording sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0)+1, mostAtOnce))
-	for run := range slices.Chunk(names, runLength) {
+	for run := range slices.Chunk(names, max(shortestRun, len(names)/runs+1)) {
 		group.Go(func() error {
 			w := &writer{root: root, Content: c}
 			defer w.leave()

@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/tfwheel/tfwheel/internal/proc"
 )
@@ -59,33 +59,40 @@ func (r *repository) readBlobs(ctx context.Context, files []File, each func(File
 	if !isBare(gitDir) {
 		gitDir = filepath.Join(gitDir, ".git")
 	}
-	answers, toAnswers := io.Pipe()
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
+	// Given a file, git writes to it directly, and no goroutine copies the whole tree in between.
+	answers, toAnswers, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	widen(toAnswers)
+	ended := make(chan error, 1)
+	go func() {
 		args := []string{"git", "--no-replace-objects", "--git-dir", gitDir, "cat-file", "--batch=%(objectsize)", "--buffer"}
-		// The reader reports a failure, with the file that it had come to.
-		return toAnswers.CloseWithError(proc.Cmd{Args: args, Stdin: strings.NewReader(hashes.String()), Stdout: toAnswers}.Run(ctx))
+		ended <- proc.Cmd{Args: args, Stdin: strings.NewReader(hashes.String()), Stdout: toAnswers}.Run(ctx)
+		_ = toAnswers.Close()
+	}()
+	// Closing the pipe ends a git that has more to say.
+	finish := sync.OnceValue(func() error {
+		_ = answers.Close()
+		return <-ended
 	})
-	group.Go(func() error {
-		defer func() { _ = answers.Close() }()
-		buffered := bufio.NewReaderSize(answers, 1<<20)
-		var content []byte
-		for _, file := range files {
-			var size int
-			_, err := fmt.Fscanln(buffered, &size)
-			// A line break follows the content.
-			content = slices.Grow(content[:0], size+1)[:size+1]
-			if err == nil {
-				_, err = io.ReadFull(buffered, content)
-			}
-			if err != nil {
-				return fmt.Errorf("reading %s from %s: %w", file.Path, r.dir, err)
-			}
-			if err := each(file, content[:size]); err != nil {
-				return err
-			}
+	defer func() { _ = finish() }()
+	buffered := bufio.NewReaderSize(answers, 1<<20)
+	var content []byte
+	for _, file := range files {
+		var size int
+		_, err := fmt.Fscanln(buffered, &size)
+		// A line break follows the content.
+		content = slices.Grow(content[:0], size+1)[:size+1]
+		if err == nil {
+			_, err = io.ReadFull(buffered, content)
 		}
-		return nil
-	})
-	return group.Wait()
+		if err != nil {
+			return fmt.Errorf("reading %s from %s: %w", file.Path, r.dir, cmp.Or(finish(), err))
+		}
+		if err := each(file, content[:size]); err != nil {
+			return err
+		}
+	}
+	return finish()
 }
