@@ -109,12 +109,6 @@ load("@ballast//:defs.bzl", "weight")
 
 func (u pipelineUser) commit() { u.commitAll(u.project, fmt.Sprint("night-", u.random.Uint64())) }
 
-func (u *user) inCache(pattern string) []string {
-	paths, err := filepath.Glob(filepath.Join(u.cache, "v1", pattern))
-	u.must(err)
-	return paths
-}
-
 func (u *user) removeFromCache(patterns ...string) {
 	for _, pattern := range patterns {
 		for _, path := range u.inCache(pattern) {

@@ -105,6 +105,12 @@ func (u *user) in(t *testing.T) *user {
 	return &same
 }
 
+func (u *user) inCache(pattern string) []string {
+	paths, err := filepath.Glob(filepath.Join(u.cache, "v1", pattern))
+	u.must(err)
+	return paths
+}
+
 func (u *user) must(err error) {
 	u.Helper()
 	if err != nil {
