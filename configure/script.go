@@ -77,3 +77,10 @@ func (s *Script) add(variable, prompt string) {
 func (s *Script) Reads(variable string) bool {
 	return s.asks(variable) || s.names[variable]
 }
+
+// Defines reports whether the script may write a Bazel config of this name, as it does "opt".
+func (s *Script) Defines(config string) bool {
+	// A script that is answered no to a feature leaves it as a config, which it names in the last argument of set_build_var.
+	name := regexp.QuoteMeta(config)
+	return regexp.MustCompile(`build:` + name + `\b|(?:True|False|_default),\s*'` + name + `'\)`).MatchString(s.text)
+}

@@ -26,7 +26,10 @@ type Edit struct {
 }
 
 // Diff returns the edit as a unified diff that `patch -p1` applies.
-func (e Edit) Diff() string {
+func (e Edit) Diff() string { return e.DiffAt(1) }
+
+// DiffAt returns the edit as a unified diff for patch -p with this number.
+func (e Edit) DiffAt(strip int) string {
 	label := func(side string, content []byte) string {
 		switch {
 		case content == nil:
@@ -36,7 +39,7 @@ func (e Edit) Diff() string {
 		}
 		return side + e.Path
 	}
-	return udiff.Unified(label("a/", e.Before), label("b/", e.After), string(e.Before), string(e.After))
+	return udiff.Unified(label(strings.Repeat("a/", strip), e.Before), label(strings.Repeat("b/", strip), e.After), string(e.Before), string(e.After))
 }
 
 // Overlay is a tree as it reads with some edits made. Folder listings do not show them.

@@ -1,8 +1,10 @@
 package patches
 
 import (
+	"bytes"
 	_ "embed"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,7 +13,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/version"
 )
 
-// Fix is a known mend that some trees need under some toolchains.
+// Fix is a known change that some trees need under some toolchains.
 type Fix struct {
 	// ID is the finding that the fix prevents.
 	ID, Why    string
@@ -23,9 +25,19 @@ type Fix struct {
 
 type fixRule struct {
 	Fix
+	// Repository is the dependency that the rule's paths are in. Without one they are in the tree.
+	Repository string
 	When       map[string]string
-	If, Unless struct{ Path, Has string }
-	Replace    []struct{ Path, Old, New string }
+	If, Unless textTest
+	Replace    []replacement
+}
+
+type textTest struct{ Path, Has string }
+
+type replacement struct {
+	// Paths are the places where releases have kept the file.
+	Paths    []string
+	Old, New string
 }
 
 //go:embed fixes.toml
@@ -33,31 +45,44 @@ var fixesTOML []byte
 
 var fixRules = sync.OnceValue(func() []fixRule {
 	var table struct{ Fix []fixRule }
-	if err := toml.Unmarshal(fixesTOML, &table); err != nil {
+	if err := toml.NewDecoder(bytes.NewReader(fixesTOML)).DisallowUnknownFields().Decode(&table); err != nil {
 		panic(err)
 	}
 	return table.Fix
 })
 
-// Fixes returns the known fixes that a tree needs, given the versions of what builds it, by the
-// names "bazel", "clang", "gcc", "glibc", "lld" and "nvcc". A tool that is not in use is left out.
-func Fixes(tree fs.FS, versions map[string]string) []Fix {
-	var needed []Fix
-	overlay := NewOverlay(tree)
+// Fixes returns the known fixes that a tree needs, given the versions of what builds it, by the names "assembler", "bazel",
+// "clang", "cuda", "gcc", "glibc", "libstdc++", "lld", "nvcc" and "rocm". A tool that is not in use is left out.
+// With any version, "cpu:avx512" and "cpu:avx512fp16" say that the code is compiled for that extension,
+// and "capability:variant" that it is compiled for a target such as sm_90a.
+func Fixes(tree fs.FS, versions map[string]string) []Fix { return DependencyFixes("", tree, versions) }
+
+// DependencyFiles returns, by repository, the files that [DependencyFixes] reads under these versions.
+func DependencyFiles(versions map[string]string) map[string][]string {
+	files := map[string][]string{}
 	for _, rule := range fixRules() {
-		if !rule.holds(tree, versions) {
+		if rule.Repository == "" || !rule.isFor(versions) {
+			continue
+		}
+		paths := []string{rule.If.Path, rule.Unless.Path}
+		for _, change := range rule.Replace {
+			paths = append(paths, change.Paths...)
+		}
+		files[rule.Repository] = append(files[rule.Repository], slices.DeleteFunc(paths, func(path string) bool { return path == "" })...)
+	}
+	return files
+}
+
+// DependencyFixes is [Fixes] for the files of one of the tree's dependencies.
+func DependencyFixes(repository string, files fs.FS, versions map[string]string) []Fix {
+	var needed []Fix
+	overlay := NewOverlay(files)
+	for _, rule := range fixRules() {
+		if rule.Repository != repository || !rule.isFor(versions) || !rule.findsItsText(files) {
 			continue
 		}
 		for _, change := range rule.Replace {
-			before, _ := fs.ReadFile(overlay, change.Path)
-			after, _ := withUnixLines(before, func(text string) (string, error) {
-				return strings.ReplaceAll(text, change.Old, change.New), nil
-			})
-			if string(after) != string(before) {
-				edit := Edit{Path: change.Path, Reason: rule.Why, Before: before, After: after}
-				overlay.Apply(edit)
-				rule.Edits = append(rule.Edits, edit)
-			}
+			rule.Edits = append(rule.Edits, change.apply(overlay, rule.Why)...)
 		}
 		if len(rule.Replace) == 0 || len(rule.Edits) > 0 {
 			needed = append(needed, rule.Fix)
@@ -66,22 +91,38 @@ func Fixes(tree fs.FS, versions map[string]string) []Fix {
 	return needed
 }
 
-func (r fixRule) holds(tree fs.FS, versions map[string]string) bool {
+func (r replacement) apply(overlay *Overlay, reason string) (edits []Edit) {
+	for _, path := range r.Paths {
+		before, _ := fs.ReadFile(overlay, path)
+		after, _ := withUnixLines(before, func(text string) (string, error) {
+			return strings.ReplaceAll(text, r.Old, r.New), nil
+		})
+		if !bytes.Equal(after, before) {
+			edits = append(edits, Edit{Path: path, Reason: reason, Before: before, After: after})
+		}
+	}
+	overlay.Apply(edits...)
+	return edits
+}
+
+func (r fixRule) isFor(versions map[string]string) bool {
 	for tool, span := range r.When {
 		oldest, newest, _ := strings.Cut(span, "..")
 		if v := versions[tool]; v == "" || !version.AtLeast(v, oldest) || !version.AtMost(v, newest) {
 			return false
 		}
 	}
-	return (r.If.Path == "" || anyHas(tree, r.If.Path, r.If.Has)) && (r.Unless.Path == "" || !anyHas(tree, r.Unless.Path, r.Unless.Has))
+	return true
 }
 
-func anyHas(tree fs.FS, pattern, text string) bool {
-	paths, _ := fs.Glob(tree, pattern)
-	for _, path := range paths {
-		if content, _ := fs.ReadFile(tree, path); strings.Contains(string(content), text) {
-			return true
-		}
-	}
-	return false
+func (r fixRule) findsItsText(files fs.FS) bool {
+	return (r.If.Path == "" || r.If.holds(files)) && (r.Unless.Path == "" || !r.Unless.holds(files))
+}
+
+func (t textTest) holds(files fs.FS) bool {
+	paths, _ := fs.Glob(files, t.Path)
+	return slices.ContainsFunc(paths, func(path string) bool {
+		content, _ := fs.ReadFile(files, path)
+		return strings.Contains(string(content), t.Has)
+	})
 }

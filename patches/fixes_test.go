@@ -1,8 +1,13 @@
 package patches_test
 
 import (
+	"cmp"
+	"os"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"github.com/tfwheel/tfwheel/patches"
 )
@@ -21,7 +26,8 @@ func TestFixesFollowTheToolchainAndTheTree(t *testing.T) {
 		"CUDA 8":            {tools{"nvcc": "8.0", "gcc": "5.3.1", "glibc": "2.23"}, nil, nil},
 		"the tree has it":   {tools{"nvcc": "7.5", "gcc": "4.9", "glibc": "2.23"}, []string{wrapper, "options = '-D_FORCE_INLINES'"}, nil},
 		"no XNNPACK switch": {tools{"gcc": "12.2"}, []string{".bazelrc", "build -c opt"}, nil},
-		"XNNPACK switch":    {tools{"gcc": "12.2"}, []string{".bazelrc", "build --define=xnn_enable_avxvnniint8=true"}, []string{"--define=xnn_enable_avxvnniint8=false"}},
+		"XNNPACK switch":    {tools{"gcc": "12.2"}, []string{"third_party/xla/WORKSPACE", ""}, []string{"--define=xnn_enable_avxvnniint8=false"}},
+		"an old assembler":  {tools{"gcc": "13.2", "assembler": "2.38"}, []string{"third_party/xla/WORKSPACE", ""}, []string{"--define=xnn_enable_avxvnniint8=false"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string
@@ -45,5 +51,53 @@ func TestASourceFixIsNeededOnce(t *testing.T) {
 	overlay.Apply(fixes[0].Edits...)
 	if again := patches.Fixes(overlay, gcc7); len(again) != 0 {
 		t.Errorf("after the fix: %q", again)
+	}
+}
+
+// A fix that changed a file again would break the releases that have taken it up.
+func TestEveryEditAppliesOnceAndToEachOfItsPaths(t *testing.T) {
+	var table struct {
+		Fix []struct {
+			Why, Repository string
+			When            map[string]string
+			If              struct{ Path, Has string }
+			Replace         []struct {
+				Paths []string
+				Old   string
+			}
+		}
+	}
+	text, err := os.ReadFile("fixes.toml")
+	if err := cmp.Or(err, toml.Unmarshal(text, &table)); err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range table.Fix {
+		versions, contents := map[string]string{}, map[string]string{rule.If.Path: rule.If.Has + "\n"}
+		for tool, span := range rule.When {
+			oldest, newest, _ := strings.Cut(span, "..")
+			versions[tool] = cmp.Or(oldest, newest, "1")
+		}
+		var paths, files []string
+		for _, change := range rule.Replace {
+			for _, path := range change.Paths {
+				paths, contents[path] = append(paths, path), contents[path]+change.Old+"\n"
+			}
+		}
+		for _, path := range paths {
+			files = append(files, path, contents[path])
+		}
+		overlay := patches.NewOverlay(treeOf(files...))
+		apply := func() (edited []string) {
+			for _, fix := range patches.DependencyFixes(rule.Repository, overlay, versions) {
+				overlay.Apply(fix.Edits...)
+				for _, edit := range fix.Edits {
+					edited = append(edited, edit.Path)
+				}
+			}
+			return edited
+		}
+		if first, second := apply(), apply(); !slices.Equal(first, paths) || len(second) > 0 {
+			t.Errorf("%s: it edits %q, and then %q", rule.Why, first, second)
+		}
 	}
 }

@@ -45,6 +45,40 @@ func (*Error) Fix() string {
 // Unified returns the edits of a unified diff, as `patch -p1` would make them. A hunk may have
 // moved, but its lines must match. If one does not, there are no edits.
 func Unified(tree fs.FS, name, patch string) ([]Edit, error) {
+	diff, err := ReadDiff(name, patch, 1)
+	if err != nil {
+		return nil, err
+	}
+	return diff.Edits(tree)
+}
+
+// Diff is a unified diff that has been read.
+type Diff struct {
+	name  string
+	files []*gitdiff.File
+}
+
+// ReadDiff reads a unified diff, and takes so many folders off its paths, as patch -p does.
+func ReadDiff(name, patch string, strip int) (Diff, error) {
+	files, err := parse(name, patch, strip)
+	return Diff{name, files}, err
+}
+
+// Paths returns the files that the diff reads or writes.
+func (d Diff) Paths() (paths []string) {
+	for _, file := range d.files {
+		paths = append(paths, cmp.Or(file.OldName, file.NewName), cmp.Or(file.NewName, file.OldName))
+	}
+	return slices.Compact(paths)
+}
+
+// Of returns the part of the diff that changes one file.
+func (d Diff) Of(path string) Diff {
+	d.files = slices.DeleteFunc(slices.Clone(d.files), func(file *gitdiff.File) bool { return file.NewName != path })
+	return d
+}
+
+func parse(name, patch string, strip int) ([]*gitdiff.File, error) {
 	patch = strings.ReplaceAll(strings.TrimPrefix(patch, "\ufeff"), "\r\n", "\n")
 	if !strings.HasSuffix(patch, "\n") {
 		patch += "\n"
@@ -56,19 +90,30 @@ func Unified(tree fs.FS, name, patch string) ([]Edit, error) {
 	if len(files) == 0 {
 		return nil, &Error{Patch: name, Problem: "it holds no unified diff"}
 	}
-	overlay := NewOverlay(tree)
 	inGitHeader := map[string]bool{}
 	for _, match := range gitHeader.FindAllStringSubmatch(patch, -1) {
 		inGitHeader[match[1]], inGitHeader[match[2]] = true, true
 	}
 	for _, file := range files {
+		folders := strip
 		// The parser takes the first folder off the names in git's headers only.
-		if !inGitHeader[cmp.Or(file.OldName, file.NewName)] && !inGitHeader[""] {
+		if inGitHeader[cmp.Or(file.OldName, file.NewName)] || inGitHeader[""] {
+			folders--
+		}
+		for range folders {
 			_, file.OldName, _ = strings.Cut(file.OldName, "/")
 			_, file.NewName, _ = strings.Cut(file.NewName, "/")
 		}
-		if failure := applyFile(overlay, file, "the patch "+name); failure != nil {
-			failure.Patch = name
+	}
+	return files, nil
+}
+
+// Edits is [Unified] for a diff that has been read.
+func (d Diff) Edits(tree fs.FS) ([]Edit, error) {
+	overlay := NewOverlay(tree)
+	for _, file := range d.files {
+		if failure := applyFile(overlay, file, "the patch "+d.name); failure != nil {
+			failure.Patch = d.name
 			return nil, failure
 		}
 	}
@@ -83,6 +128,10 @@ func applyFile(overlay *Overlay, file *gitdiff.File, reason string) *Error {
 		to = from
 	}
 	before, err := fs.ReadFile(overlay, from)
+	// diff -N gives a new file its own name on both sides.
+	if err != nil && len(file.TextFragments) == 1 && file.TextFragments[0].OldLines == 0 {
+		file.IsNew = true
+	}
 	switch {
 	case !fs.ValidPath(from) || !fs.ValidPath(to):
 		return &Error{File: strconv.Quote(to), Problem: "is not a path inside the tree once its first folder is taken off"}

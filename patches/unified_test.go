@@ -68,3 +68,20 @@ func TestUnifiedRefuses(t *testing.T) {
 		})
 	}
 }
+
+func TestADiffIsReadAtAnyLevel(t *testing.T) {
+	for name, c := range map[string]struct {
+		strip  int
+		header string
+	}{
+		"p0":                {0, "--- src/new.h\n+++ src/new.h\n"},
+		"p1, from diff -N":  {1, "--- old/src/new.h\n+++ new/src/new.h\n"},
+		"p2, from git diff": {2, "diff --git a/top/src/new.h b/top/src/new.h\nnew file mode 100644\n--- /dev/null\n+++ b/top/src/new.h\n"},
+	} {
+		diff, err := patches.ReadDiff(name, c.header+"@@ -0,0 +1 @@\n+text\n", c.strip)
+		edits, applyErr := diff.Edits(treeOf())
+		if err != nil || applyErr != nil || len(edits) != 1 || edits[0].Path != "src/new.h" || string(edits[0].After) != "text\n" {
+			t.Errorf("%s: got %q, %v, %v", name, edits, err, applyErr)
+		}
+	}
+}

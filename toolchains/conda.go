@@ -58,6 +58,11 @@ func specs(r Request, constraint string) []string {
 		}
 		return append(sysroot, "gcc_impl_"+platform+constraint, "gxx_impl_"+platform+constraint)
 	case Clang:
+		if r.Libstdcxx != "" {
+			// Left alone, the solver takes the newest GCC's headers, whose programs need a libstdc++ that few systems have.
+			headers := between("", r.Libstdcxx)
+			sysroot = append(sysroot, "libstdcxx-devel_"+platform+headers, "libgcc-devel_"+platform+headers)
+		}
 		return append(sysroot, "clang"+constraint, "clangxx"+constraint, "lld", "binutils_impl_"+platform)
 	case CUDA:
 		if r.Math {
@@ -105,7 +110,37 @@ func installedPath(kind Kind, prefix string) string {
 }
 
 func (i Installer) create(ctx context.Context, prefix string, r Request, constraint string) error {
-	return i.conda(ctx, prefix, append([]string{"--override-channels", "-c", cmp.Or(i.Channel, "conda-forge")}, specs(r, constraint)...)...)
+	return i.conda(ctx, prefix, i.arguments(r, constraint)...)
+}
+
+// minorsInASeries is more than any series of Bazel has had.
+const minorsInASeries = 10
+
+// createNext installs the oldest minor release in the request's span that the channel has. Given the span, a solver takes the newest.
+func (i Installer) createNext(ctx context.Context, prefix string, r Request) error {
+	span := between(r.Oldest, r.Newest)
+	// Only if the span has a release is it worth asking for each minor.
+	if err := i.conda(ctx, prefix, append([]string{"--dry-run"}, i.arguments(r, span)...)...); err != nil {
+		return err
+	}
+	for step := range minorsInASeries {
+		minor := fmt.Sprintf("%d.%d", version.Part(r.Oldest, 0), version.Part(r.Oldest, 1)+step)
+		if !version.AtMost(minor, r.Newest) {
+			break
+		}
+		err := i.create(ctx, prefix, r, between(r.Oldest, minor))
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		if err := os.RemoveAll(prefix); err != nil {
+			return err
+		}
+	}
+	return i.create(ctx, prefix, r, span)
+}
+
+func (i Installer) arguments(r Request, constraint string) []string {
+	return append([]string{"--override-channels", "-c", cmp.Or(i.Channel, "conda-forge")}, specs(r, constraint)...)
 }
 
 func (i Installer) createExactly(ctx context.Context, prefix string, packages []Package) error {
@@ -146,7 +181,11 @@ func (i Installer) conda(ctx context.Context, prefix string, args ...string) err
 		return err
 	}
 	tidyPackages(home)
-	err = proc.Cmd{Args: append([]string{i.Conda, "create", "--yes", "--quiet", "--prefix", prefix}, args...), Env: env, Line: i.Line}.Run(ctx)
+	err = proc.Cmd{Args: append([]string{i.Conda, "create", "--yes", "--prefix", prefix}, args...), Env: env, Line: i.Line}.Run(ctx)
+	if failure, ok := errors.AsType[*proc.Error](err); ok {
+		// Under --quiet, micromamba would keep its errors to itself too. So its progress marks are taken out here.
+		failure.Tail = slices.DeleteFunc(failure.Tail, func(line string) bool { return strings.ContainsAny(line, "✔⧖⚠") })
+	}
 	if err != nil {
 		return fmt.Errorf("from conda-forge: %w", err)
 	}

@@ -25,25 +25,6 @@ func describePython(ctx context.Context, path string) (Tool, error) {
 	return tool, json.Unmarshal([]byte(out), &tool)
 }
 
-// describeCompiler reads the preprocessor's macros, which also proves that it has a C++ library.
-func describeCompiler(ctx context.Context, path string) (Tool, error) {
-	out, err := proc.Cmd{Args: []string{path, "-xc++", "-E", "-dM", "-"}, Stdin: strings.NewReader("#include <cstdio>\n")}.Text(ctx)
-	if err != nil {
-		return Tool{}, err
-	}
-	tool := Tool{Kind: GCC, Path: path, Glibc: macroVersion(out, "__GLIBC__", "__GLIBC_MINOR__")}
-	tool.Version = macroVersion(out, "__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__")
-	if clang := macroVersion(out, "__clang_major__", "__clang_minor__", "__clang_patchlevel__"); clang != "" {
-		tool.Kind, tool.Version = Clang, clang
-		linker, _ := proc.Ask(ctx, path, "-fuse-ld=lld", "-Wl,--version")
-		tool.LLD = version.Find(linker)
-	}
-	if tool.Version == "" {
-		return Tool{}, errors.New("it is neither GCC nor clang")
-	}
-	return tool, nil
-}
-
 // macroVersion joins the values of numeric macros, as far as C text defines them.
 func macroVersion(text string, macros ...string) string {
 	var numbers []string

@@ -88,7 +88,10 @@ func (i Installer) bring(ctx context.Context, r Request, dir string, packages []
 		if r.Kind == Bazel && i.Download != nil {
 			ways = append(ways, func() error { return i.bazelRelease(ctx, dir, r.Version) })
 		}
-		if r.Oldest+r.Newest != "" {
+		if r.Kind == Bazel && r.Oldest == r.Version && r.Version != "" {
+			// A pinned Bazel's nearest successor is the likeliest to load the tree.
+			ways = append(ways, func() error { return i.createNext(ctx, dir, r) })
+		} else if r.Oldest+r.Newest != "" {
 			ways = append(ways, func() error { return i.create(ctx, dir, r, between(r.Oldest, r.Newest)) })
 		}
 	}

@@ -6,6 +6,9 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -88,5 +91,40 @@ func TestWhatCanBeInstalled(t *testing.T) {
 		if CanInstall(request, true) != want || CanInstall(request, false) {
 			t.Errorf("%s: want %t with conda, and false without", request, want)
 		}
+	}
+}
+
+// channelOf returns a conda channel in a folder, with a small package for each Bazel release.
+func channelOf(t *testing.T, releases ...string) string {
+	dir, packages := t.TempDir(), map[string]any{}
+	for _, release := range releases {
+		record := map[string]any{"name": "bazel", "version": release, "build": "0", "build_number": 0, "depends": []string{}, "subdir": "noarch"}
+		files := filepath.Join(t.TempDir(), "files")
+		check(t, store.WriteJSON(filepath.Join(files, "info", "index.json"), record))
+		check(t, store.WriteFile(filepath.Join(files, "info", "files"), []byte("bin/bazel\n"), 0o644))
+		check(t, store.WriteFile(filepath.Join(files, "bin", "bazel"), program(t, "build-label.txt", []byte(release)), 0o755))
+		name := "bazel-" + release + "-0.tar.bz2"
+		check(t, os.MkdirAll(filepath.Join(dir, "noarch"), 0o755))
+		check(t, exec.Command("python3", "-c", "import sys, tarfile\nwith tarfile.open(sys.argv[1], 'w:bz2') as out:\n  for name in ('info', 'bin'): out.add(sys.argv[2] + '/' + name, name)", filepath.Join(dir, "noarch", name), files).Run())
+		record["sha256"], _ = store.FileDigest(filepath.Join(dir, "noarch", name))
+		packages[name] = record
+	}
+	check(t, store.WriteJSON(filepath.Join(dir, "noarch", "repodata.json"), map[string]any{"packages": packages}))
+	return fetch.FileURL(dir)
+}
+
+func TestAPinnedBazelThatCannotBeHadGivesWayToTheNext(t *testing.T) {
+	clients := (&Finder{}).Find(t.Context(), Conda)
+	if len(clients) == 0 {
+		t.Fatal("this test needs micromamba, mamba or conda")
+	}
+	installer := Installer{Dir: t.TempDir(), Conda: clients[0].Path, Channel: channelOf(t, "6.0.0", "6.3.2", "6.6.0", "7.0.0")}
+	bazel, err := installer.Install(t.Context(), Request{Kind: Bazel, Version: "6.1.0", Oldest: "6.1.0", Newest: "6"})
+	if err != nil || bazel.Version != "6.3.2" {
+		t.Errorf("got %+v, %v", bazel, err)
+	}
+	_, err = installer.Install(t.Context(), Request{Kind: Bazel, Version: "0.26.1", Oldest: "0.24.1", Newest: "0.26.1"})
+	if err == nil || !strings.Contains(err.Error(), "bazel") {
+		t.Errorf("the client's reason is not told: %v", err)
 	}
 }

@@ -74,7 +74,7 @@ func (m Mix) Check() []*Problem {
 		})
 	}
 	for _, capability := range m.Capabilities {
-		problems = append(problems, m.checkCapability(capability))
+		problems = append(problems, cmp.Or(m.checkCapability(capability), m.checkCuDNN(capability)))
 	}
 	if m.Driver != "" && known && !version.AtLeast(m.Driver, release.oldestDriver) {
 		problems = append(problems, &Problem{
@@ -84,6 +84,17 @@ func (m Mix) Check() []*Problem {
 		})
 	}
 	return slices.DeleteFunc(problems, func(p *Problem) bool { return p == nil })
+}
+
+func (m Mix) checkCuDNN(c Capability) *Problem {
+	newest := NewestCuDNN([]Capability{c})
+	if version.AtMost(m.CuDNN.Version, newest) {
+		return nil
+	}
+	return &Problem{
+		ID: "cudnn-mismatch", Message: fmt.Sprintf("cuDNN %s does not run on compute capability %s", m.CuDNN.Version, c),
+		Mend: fmt.Sprintf("Use --cudnn %s, the last that does, or leave out that card.", newest),
+	}
 }
 
 func (m Mix) unlistedCUDA() *Problem {

@@ -64,6 +64,20 @@ func OldestDriver(cuda string) string {
 	return release.oldestDriver
 }
 
+type cudnnLimit struct{ belowCapability, lastCuDNN string }
+
+var cudnnLimits = table("cudnn.tsv", func(c []string) cudnnLimit { return cudnnLimit{c[0], c[1]} })
+
+// NewestCuDNN returns the last cuDNN series that runs on all these cards, or "" if today's does.
+func NewestCuDNN(capabilities []Capability) string {
+	for _, limit := range cudnnLimits() {
+		if slices.ContainsFunc(capabilities, func(c Capability) bool { return !version.AtLeast(c.number(), limit.belowCapability) }) {
+			return limit.lastCuDNN
+		}
+	}
+	return ""
+}
+
 type architecture struct {
 	capability, firstCUDA, lastCUDA, firstLLVM string
 	cards                                      *regexp.Regexp

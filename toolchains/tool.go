@@ -69,6 +69,9 @@ type Tool struct {
 	// Glibc is the version that a compiler builds against, and LLD that of a clang's linker.
 	Glibc string `json:"glibc,omitempty"`
 	LLD   string `json:"lld,omitempty"`
+	// Libstdcxx is the GCC release whose C++ headers a compiler uses, and Assembler the version of a GCC's.
+	Libstdcxx string `json:"libstdcxx,omitempty"`
+	Assembler string `json:"assembler,omitempty"`
 
 	// NewestGCC, NewestClang and Targets are what a CUDA toolkit says of itself.
 	NewestGCC   string   `json:"newest_gcc,omitempty"`
@@ -88,6 +91,8 @@ type Request struct {
 	Newest string `json:"newest,omitempty"`
 	// Glibc is the oldest one that a compiler's output must run on.
 	Glibc string `json:"glibc,omitempty"`
+	// Libstdcxx is the newest GCC release whose C++ headers a clang may come with.
+	Libstdcxx string `json:"libstdcxx,omitempty"`
 	// CUDA is the release that a cuDNN or an NCCL is for.
 	CUDA string `json:"cuda,omitempty"`
 	// Math asks for CUDA's libraries besides its compiler.

@@ -30,6 +30,44 @@ func digestAttribute(addressAttribute string) string {
 	return kind + "sha256"
 }
 
+// onlyUnpack reports whether the repository is the archive's content and nothing else.
+func (a attributes) onlyUnpack() bool {
+	for name := range a {
+		if !slices.Contains([]string{"name", "url", "urls", "sha256", "strip_prefix", "type"}, name) {
+			return false
+		}
+	}
+	return true
+}
+
+// pathOf returns where the tree has the file that a label in the file from names, or "".
+func (e *evaluator) pathOf(label, from string) string {
+	repository, target, isAbsolute := strings.Cut(label, "//")
+	if !isAbsolute {
+		repository, target = "@", label
+	}
+	root, inTree := e.roots[strings.TrimLeft(repository, "@")]
+	if repository == "" {
+		root = e.rootOf(from)
+	}
+	file := path.Join(root, strings.Replace(target, ":", "/", 1))
+	if info, err := fs.Stat(e.tree, file); !inTree || err != nil || info.IsDir() {
+		return ""
+	}
+	return file
+}
+
+// rootOf returns the folder of the innermost repository that holds a file.
+func (e *evaluator) rootOf(file string) string {
+	innermost := "."
+	for _, root := range e.roots {
+		if strings.HasPrefix(file, root+"/") && len(root) >= len(innermost) {
+			innermost = root
+		}
+	}
+	return innermost
+}
+
 // declare records what a call of a repository rule downloads.
 func (e *evaluator) declare(rule *standIn, a attributes) {
 	name := a.text("name")
@@ -49,7 +87,7 @@ func (e *evaluator) declare(rule *standIn, a attributes) {
 	at := e.declarationSite()
 	found := false
 	add := func(attribute string, addresses starlark.Value, digest string) {
-		urls, whole := addressList(addresses)
+		urls, whole := textList(addresses)
 		found = found || len(urls) > 0 || !whole
 		if !whole {
 			e.unresolved(name, "its address is computed from another repository's values", at.file, at.line)
@@ -58,6 +96,8 @@ func (e *evaluator) declare(rule *standIn, a attributes) {
 				Name: name, URLs: urls, SHA256: strings.ToLower(digest), StripPrefix: a.text("strip_prefix"),
 				Git: a["remote"] != nil, Commit: cmp.Or(a.text("commit"), a.text("tag"), a.text("branch")),
 				File: at.file, Line: int(at.line), column: int(at.column), attribute: attribute,
+				Patches: e.patchesOf(a, at.file), Patching: patchingOf(rule, a), BuildFile: e.pathOf(a.text("build_file"), at.file),
+				MayBeShadowed: e.ranForeignMacro && a.onlyUnpack(),
 			})
 		}
 	}
@@ -93,7 +133,8 @@ func (e *evaluator) declarationSite() site {
 	return at
 }
 
-func addressList(value starlark.Value) (addresses []string, whole bool) {
+// textList returns the strings of a value, and whether all of them could be evaluated.
+func textList(value starlark.Value) (texts []string, whole bool) {
 	switch value := value.(type) {
 	case starlark.String:
 		if value == "" {
@@ -102,13 +143,13 @@ func addressList(value starlark.Value) (addresses []string, whole bool) {
 		return []string{string(value)}, !strings.Contains(string(value), unknownText)
 	case starlark.Indexable:
 		for i := range value.Len() {
-			more, whole := addressList(value.Index(i))
+			more, whole := textList(value.Index(i))
 			if !whole {
 				return nil, false
 			}
-			addresses = append(addresses, more...)
+			texts = append(texts, more...)
 		}
-		return addresses, true
+		return texts, true
 	}
 	return nil, value == starlark.None
 }

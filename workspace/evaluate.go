@@ -40,6 +40,8 @@ type evaluator struct {
 	// downloading holds the files that have a repository rule which downloads.
 	downloading map[string]bool
 	noted       map[Unresolved]bool
+	// ranForeignMacro says that another repository has had the chance to declare names.
+	ranForeignMacro bool
 }
 
 type site struct {
@@ -189,8 +191,10 @@ func (e *evaluator) load(root, from, label string, names []string) starlark.Stri
 	}
 	loaded := starlark.StringDict{}
 	for _, name := range names {
-		if loaded[name] = globals[name]; loaded[name] == nil {
-			loaded[name] = &standIn{e: e, name: name}
+		loaded[name] = globals[name]
+		if loaded[name] == nil {
+			fromBazelTools := repository == "@bazel_tools"
+			loaded[name] = &standIn{e: e, name: name, foreign: !inTree && !fromBazelTools, fromBazelTools: fromBazelTools}
 		}
 	}
 	return loaded

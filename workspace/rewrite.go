@@ -22,10 +22,32 @@ type Override struct {
 	StripPrefix                     *string
 }
 
+// Changes are all that can be changed in a workspace.
+type Changes struct {
+	Overrides []Override
+	// Mirrors apply after the overrides. The first that fits is taken.
+	Mirrors []Mirror
+	Patches []Repatch
+	// Python, if set, takes the place of the interpreter that rules_python would download.
+	Python *Python
+}
+
 // Rewrite returns the edits that apply overrides and then mirrors, of which the first that fits is taken.
 func (w *Workspace) Rewrite(overrides []Override, mirrors []Mirror) ([]patches.Edit, error) {
+	return w.Apply(Changes{Overrides: overrides, Mirrors: mirrors})
+}
+
+// Apply returns the edits that make the changes.
+func (w *Workspace) Apply(changes Changes) ([]patches.Edit, error) {
+	overrides, mirrors := changes.Overrides, changes.Mirrors
 	r := rewriter{Workspace: w, mirrors: mirrors, sources: map[string]*source{}}
 	var errs []error
+	if changes.Python != nil {
+		errs = append(errs, r.replacePython(*changes.Python))
+	}
+	for _, change := range changes.Patches {
+		errs = append(errs, r.eachDeclaration(change.Name, func(d declaration) error { return d.repatch(change) }))
+	}
 	for _, override := range overrides {
 		errs = append(errs, r.eachDeclaration(override.Name, func(d declaration) error { return r.override(d, override) }))
 	}

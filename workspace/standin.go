@@ -20,11 +20,9 @@ func (e *evaluator) builtins() starlark.StringDict {
 		})
 	}
 	return starlark.StringDict{
-		"struct": starlark.NewBuiltin("struct", starlarkstruct.Make),
-		"Label":  builtin("Label", func(args arguments) starlark.Value { return args[0] }),
-		"repository_rule": builtin("repository_rule", func(arguments) starlark.Value {
-			return &standIn{e: e, name: "repository_rule", downloads: e.downloading[e.thread.CallFrame(1).Pos.Filename()]}
-		}),
+		"struct":          starlark.NewBuiltin("struct", starlarkstruct.Make),
+		"Label":           builtin("Label", func(args arguments) starlark.Value { return args[0] }),
+		"repository_rule": starlark.NewBuiltin("repository_rule", e.defineRule),
 		guardName: builtin(guardName, func(args arguments) starlark.Value {
 			if _, err := starlark.Call(e.thread, args[0], nil, nil); err != nil {
 				e.failed("", err)
@@ -34,6 +32,29 @@ func (e *evaluator) builtins() starlark.StringDict {
 	}
 }
 
+func (e *evaluator) defineRule(_ *starlark.Thread, _ *starlark.Builtin, _ starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	rule := &standIn{e: e, name: "repository_rule", downloads: e.downloading[e.thread.CallFrame(1).Pos.Filename()], attributeTypes: map[string]string{}}
+	declared, isDict := attributesOf(kwargs)["attrs"].(*starlark.Dict)
+	if !isDict {
+		return rule, nil
+	}
+	for key, value := range declared.Entries() {
+		name, _ := starlark.AsString(key)
+		if attribute, ok := value.(*standIn); ok {
+			rule.attributeTypes[name] = attribute.resultOf
+		}
+	}
+	return rule, nil
+}
+
+func attributesOf(kwargs []starlark.Tuple) attributes {
+	byName := attributes{}
+	for _, pair := range kwargs {
+		byName[string(pair[0].(starlark.String))] = pair[1]
+	}
+	return byName
+}
+
 // standIn is any value that only Bazel or another repository could give. It takes every operation,
 // and a call of it is looked at as the declaration of a repository.
 type standIn struct {
@@ -41,6 +62,12 @@ type standIn struct {
 	name string
 	// downloads marks a rule whose implementation may download by itself.
 	downloads bool
+	// attributeTypes has the type of each attribute of a rule that the tree defines, such as "label_list".
+	attributeTypes map[string]string
+	// foreign marks a name that was loaded from another repository, and fromBazelTools one from Bazel's own.
+	foreign, fromBazelTools bool
+	// resultOf names the function that returned this value.
+	resultOf string
 }
 
 func (*standIn) String() string        { return unknownText }
@@ -68,10 +95,8 @@ func (s *standIn) Binary(syntax.Token, starlark.Value, starlark.Side) (starlark.
 }
 
 func (s *standIn) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-	attributes := attributes{}
-	for _, pair := range kwargs {
-		attributes[string(pair[0].(starlark.String))] = pair[1]
-	}
+	attributes := attributesOf(kwargs)
+	s.e.ranForeignMacro = s.e.ranForeignMacro || s.foreign
 	name := attributes.text("name")
 	if len(args) > 0 && name == "" {
 		name, _ = starlark.AsString(args[len(args)-1])
@@ -91,9 +116,11 @@ func (s *standIn) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwa
 		if len(args) > 0 && !s.e.declared[name] {
 			return starlark.Call(thread, args[0], args[1:], kwargs)
 		}
+	case registerPython:
+		s.e.notePython()
 	case "bind":
 	default:
 		s.e.declare(s, attributes)
 	}
-	return &standIn{e: s.e}, nil
+	return &standIn{e: s.e, resultOf: s.name}, nil
 }

@@ -2,10 +2,11 @@
 //
 // [Read] evaluates WORKSPACE with stand-ins for Bazel's built-ins, so that computed addresses come
 // out whole, and returns a [Workspace]. Its [Workspace.Rewrite] gives the edits for mirrors and
-// overrides, which change only the bytes concerned.
+// overrides, and [Workspace.Apply] also those for patches and Python. They change only the bytes concerned.
 package workspace
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -37,6 +38,15 @@ type Dependency struct {
 	StripPrefix string `json:"strip_prefix,omitempty"`
 	File        string `json:"file"`
 	Line        int    `json:"line"`
+	// Patches are those that the tree applies to it, in order.
+	Patches []Patch `json:"patches,omitempty"`
+	// Patching is how its rule takes patches.
+	Patching Patching `json:"-"`
+	// BuildFile is the path of the build file that the tree gives it, if any.
+	BuildFile string `json:"-"`
+	// MayBeShadowed says that the tree takes the archive as it is, and only after running another repository's macro.
+	// If that macro declares the same name, Bazel ignores this declaration.
+	MayBeShadowed bool `json:"-"`
 
 	column int
 	// attribute is the one that holds the addresses, such as "urls" or "jar_urls".
@@ -73,4 +83,14 @@ func (w *Workspace) Find(name string) (Dependency, error) {
 		return w.Dependencies[i], nil
 	}
 	return Dependency{}, &NameError{Name: name, Near: spell.Near(name, names)}
+}
+
+// Mentions reports whether a Starlark file that the workspace loads has this text.
+func (w *Workspace) Mentions(text string) bool { return len(w.filesWith(text)) > 0 }
+
+func (w *Workspace) filesWith(text string) []string {
+	return slices.DeleteFunc(slices.Clone(w.files), func(file string) bool {
+		content, _ := fs.ReadFile(w.tree, file)
+		return !bytes.Contains(content, []byte(text))
+	})
 }

@@ -136,7 +136,7 @@ func TestSampleWithCUDA(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	cuobjdump := filepath.Join(testtools.CUDA(t), "bin", "cuobjdump")
-	o := u.run(0, "build", "--sample", "--cuda", "12.4", "--capabilities", "7.5,9.0", u.write("flags.toml", `
+	o := u.run(0, "build", "--sample", "--cuda", testtools.CUDA(t), "--cudnn", testtools.CuDNN(t).Path, "--capabilities", "7.5,9.0", u.write("flags.toml", `
 compiler.cxx_flags = ['-DSAMPLE_NOTE="seen"']
 verify.commands = [{ run = "python -c 'import tensorflow as tf; print(tf.sysconfig.note, tf.sysconfig.cuda_note)'", expect = "seen seen" }]
 `))
@@ -176,20 +176,11 @@ func TestSampleWithOldPythonAndGlibc(t *testing.T) {
 	}
 }
 
-// TestRecentShape has what the sample lacks of a recent fork's source archive: a :wheel target, CRLF and no execute bits.
-func TestRecentShape(t *testing.T) {
+// TestSourceArchive has what a fork's archive from Windows does: CRLF and no execute bits.
+func TestSourceArchive(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.must(sample.Write(filepath.Join(u.dir, "sample")))
-	const pipPackage = "sample/project/tensorflow/tools/pip_package/BUILD"
-	u.write(pipPackage, `genrule(
-    name = "wheel",
-    srcs = ["setup.py", "//tensorflow:python_package"],
-    outs = ["wheel_house/tfwheel_sample-0.1.0-py3-none-any.whl"],
-    cmd = "stage=$$(mktemp -d); mkdir $$stage/tensorflow; cp -L $(locations //tensorflow:python_package) $$stage/tensorflow; " +
-          "cp -L $(location setup.py) $$stage; (cd $$stage; python setup.py --quiet bdist_wheel); cp $$stage/dist/*.whl $@; rm -rf $$stage",
-)
-`)
 	var packed bytes.Buffer
 	out, project := zip.NewWriter(&packed), os.DirFS(filepath.Join(u.dir, "sample", "project"))
 	u.must(fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {

@@ -46,6 +46,9 @@ func planCommand(r *result) *cli.Command {
 
 func printPlan(out term.Printer, p *plan.Plan) {
 	out.Linef("TensorFlow %s from %s", p.Source.Version, strings.TrimSpace(p.Source.URL+" "+p.Source.Commit))
+	if p.Wheel != "" {
+		out.Linef("The wheel is %s", p.Wheel)
+	}
 	var tools, answers, mirrors, commands [][]string
 	where := p.Slot.Tree
 	for _, tool := range p.Toolchains {

@@ -27,6 +27,11 @@ const (
 // Unpack writes the archive in file into dir. The content tells the format.
 // A member or a link that leads outside dir is refused.
 func Unpack(ctx context.Context, file, dir string) error {
+	return UnpackOnly(ctx, file, dir, func(string) bool { return true })
+}
+
+// UnpackOnly is [Unpack] for the members whose names are wanted.
+func UnpackOnly(ctx context.Context, file, dir string, wanted func(name string) bool) error {
 	in, err := os.Open(file)
 	if err != nil {
 		return err
@@ -46,7 +51,7 @@ func Unpack(ctx context.Context, file, dir string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	u := unpacker{root: root}
+	u := unpacker{root: root, wanted: wanted}
 	if err := extractor.Extract(ctx, stream, u.member); err != nil {
 		// A member that was written through such links fails with a less telling error.
 		return fmt.Errorf("unpacking %s: %w", file, cmp.Or(u.checkLinks(), err))
@@ -56,6 +61,7 @@ func Unpack(ctx context.Context, file, dir string) error {
 
 type unpacker struct {
 	root    *os.Root
+	wanted  func(name string) bool
 	bytes   int64
 	entries int
 	links   []string
@@ -68,6 +74,9 @@ func refuse(format string, args ...any) error {
 
 func (u *unpacker) member(_ context.Context, m archives.FileInfo) error {
 	name := path.Clean(m.NameInArchive)
+	if !u.wanted(name) {
+		return nil
+	}
 	if !filepath.IsLocal(name) {
 		return refuse("the member %s leads outside the archive's folder", m.NameInArchive)
 	}

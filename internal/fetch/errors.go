@@ -26,7 +26,9 @@ var webPage = regexp.MustCompile(`(?is)<(!doctype|html).*</html>\s*`)
 type Error struct {
 	Name, URL string
 	Offline   bool
-	Tries     []error
+	// MirrorsOnly says that the address itself was not tried, because a mirror covers it.
+	MirrorsOnly bool
+	Tries       []error
 }
 
 func (e *Error) Error() string {
@@ -74,6 +76,8 @@ func (e *Error) Fix() string {
 		return "Point [network] ca_bundle at the PEM file of the authority that signs for this network."
 	case e.Offline:
 		return "Build once with the network, or bring a file from `tfwheel bundle create` and pass --bundle."
+	case e.MirrorsOnly:
+		return "A [[mirror]] covers this address, so under [network] mirrors_only nothing else is tried. Put the file there, or narrow that mirror's prefix."
 	}
 	return "Add a [[mirror]] for it, or set [network] proxy. `tfwheel deps --check` lists all that this network cannot reach."
 }

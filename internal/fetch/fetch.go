@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -21,8 +22,8 @@ const attempts = 4
 // Client downloads into a store.
 type Client struct {
 	Network
-	// Remake, if set, may write to path what an unreachable address would have given.
-	Remake func(ctx context.Context, address, path string) error
+	// Remake, if set, may write to path what an unreachable address would have given. It is told whether a digest will check that.
+	Remake func(ctx context.Context, address, path string, checked bool) error
 	// Backoff is the pause before the first retry. Each further one doubles it.
 	Backoff time.Duration
 
@@ -94,6 +95,7 @@ func (c *Client) Get(ctx context.Context, r Request) (File, error) {
 	}
 
 	failure := &Error{Name: r.Name, URL: redact.URL(r.URLs[0]), Offline: c.Offline}
+	failure.MirrorsOnly = c.MirrorsOnly && len(c.Mirrors.For(r.Name, r.URLs...)) > 0
 	for _, place := range c.Places(r.Name, r.URLs...) {
 		file, err := c.fromPlace(ctx, r, place, partial)
 		if err == nil || ctx.Err() != nil || isLocalTrouble(err) {
@@ -104,16 +106,28 @@ func (c *Client) Get(ctx context.Context, r Request) (File, error) {
 	if last := c.store.Recall(r.URLs[0]); r.Changing && !failure.Absent() && c.store.Has(last) {
 		return File{Path: c.store.BlobPath(last), SHA256: last}, nil
 	}
+	return c.remake(ctx, r, failure)
+}
+
+// remake is the last way to a file. It adds its tries to the failure of the others.
+func (c *Client) remake(ctx context.Context, r Request, failure *Error) (File, error) {
+	if c.Remake == nil || r.SHA256 == "" && !r.PinnedElsewhere {
+		return File{}, failure
+	}
+	scratch, err := c.store.TempDir("remake")
+	if err != nil {
+		return File{}, err
+	}
+	defer os.RemoveAll(scratch)
 	for _, address := range r.URLs {
-		if c.Remake == nil || r.SHA256 == "" && !r.PinnedElsewhere {
-			break
+		var file File
+		remade := filepath.Join(scratch, "archive")
+		err := c.Remake(ctx, address, remade, r.SHA256 != "")
+		if err == nil {
+			file, err = c.keep(r, remade)
 		}
-		remade := partial + ".remade"
-		if err = c.Remake(ctx, address, remade); err == nil {
-			var file File
-			if file, err = c.keep(r, remade); err == nil {
-				return file, nil
-			}
+		if err == nil {
+			return file, nil
 		}
 		if !errors.Is(err, errors.ErrUnsupported) {
 			failure.Tries = append(failure.Tries, fmt.Errorf("made again from git: %w", err))

@@ -111,7 +111,7 @@ func TestAnUnpinnedFileIsTrustedOnceUnlessItIsChanging(t *testing.T) {
 func TestARemadeArchiveMustHaveThePinnedDigest(t *testing.T) {
 	request, s := pinned(serve(t, status(http.StatusForbidden)).URL), newSite(t, fetch.Network{})
 	remade := []byte("\x00other")
-	s.Remake = func(_ context.Context, _, path string) error { return os.WriteFile(path, remade, 0o644) }
+	s.Remake = func(_ context.Context, _, path string, _ bool) error { return os.WriteFile(path, remade, 0o644) }
 	s.wantFinding(request, finding.ChecksumMismatch, "made again from git")
 	remade = content
 	s.wantFile(request, content)

@@ -173,6 +173,9 @@ func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+// Remade is what [Client.Reach] returns for an archive that no place has, and that was made again with its pinned digest.
+const Remade = "git archive, with the pinned digest"
+
 // Reach returns the first place that has a download, without bringing the file from a web server.
 func (c *Client) Reach(ctx context.Context, r Request) (string, error) {
 	failure := &Error{Name: r.Name, URL: r.URLs[0], Offline: c.Offline}
@@ -191,7 +194,10 @@ func (c *Client) Reach(ctx context.Context, r Request) (string, error) {
 		}
 		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", place, err))
 	}
-	return "", failure
+	if _, err := c.remake(ctx, r, failure); err != nil {
+		return "", err
+	}
+	return Remade, nil
 }
 
 // tryBucket brings the file from S3 or GCS, whose getters cannot just ask. It stays in the store.

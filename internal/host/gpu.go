@@ -2,7 +2,9 @@ package host
 
 import (
 	"context"
+	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/proc"
@@ -34,4 +36,25 @@ func (m *Machine) findGPUs(ctx context.Context) {
 			m.GPUs = append(m.GPUs, GPU{Name: strings.TrimSpace(fields[0]), Capability: version.Find(fields[2])})
 		}
 	}
+	if chosen, isSet := os.LookupEnv("CUDA_VISIBLE_DEVICES"); isSet {
+		m.GPUs = visible(m.GPUs, chosen)
+	}
+}
+
+// visible returns the cards that CUDA shows a program, which nvidia-smi does not go by. The list ends at its first invalid entry.
+func visible(all []GPU, chosen string) []GPU {
+	shown := []GPU{}
+	for entry := range strings.SplitSeq(chosen, ",") {
+		entry = strings.TrimSpace(entry)
+		if strings.HasPrefix(entry, "GPU-") || strings.HasPrefix(entry, "MIG-") {
+			// Any of the cards may have that id.
+			return all
+		}
+		index, err := strconv.Atoi(entry)
+		if err != nil || index < 0 || index >= len(all) {
+			break
+		}
+		shown = append(shown, all[index])
+	}
+	return shown
 }

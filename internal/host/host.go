@@ -26,8 +26,10 @@ type Machine struct {
 	// CPULevel is the N of x86-64-vN, and 0 on other processors.
 	CPULevel int    `json:"cpu_level"`
 	Glibc    string `json:"glibc"`
-	Driver   string `json:"driver"`
-	GPUs     []GPU  `json:"gpus"`
+	// Libstdcxx is the GCC release of the C++ library that programs run with here.
+	Libstdcxx string `json:"libstdcxx,omitempty"`
+	Driver    string `json:"driver"`
+	GPUs      []GPU  `json:"gpus"`
 	// GPUTrouble is what nvidia-smi said, if it is installed and failed.
 	GPUTrouble string   `json:"gpu_trouble,omitempty"`
 	AMDGPUs    []AMDGPU `json:"amd_gpus"`
@@ -55,7 +57,7 @@ func Measure(ctx context.Context) Machine {
 		m.findAMDGPUs(ctx, os.DirFS("/"))
 		m.limitTo(os.DirFS("/"))
 		libc, _ := proc.Ask(ctx, "getconf", "GNU_LIBC_VERSION")
-		m.Glibc = version.Find(libc)
+		m.Glibc, m.Libstdcxx = version.Find(libc), findLibstdcxx()
 	}
 	m.findGPUs(ctx)
 	return m

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
@@ -43,3 +44,11 @@ func Describe(platform string) (Machine, error) {
 
 // Platform spells the system and the processor, as darwin/arm64.
 func (m Machine) Platform() string { return m.OS + "/" + m.Arch }
+
+// Processor spells one of Go's architectures as compilers and wheels do.
+func Processor(arch string) string {
+	return strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(arch)
+}
+
+// Multiarch is the name of Debian's folders for this machine's libraries and headers.
+func Multiarch() string { return Processor(runtime.GOARCH) + "-linux-gnu" }

@@ -25,9 +25,11 @@ type Lock struct {
 	// Settings are the choices that shape the wheel, by name.
 	Settings map[string]string `json:"settings"`
 	// Edits has the digest of each patched file, by path, and Overrides what stands for each repository, by name.
-	Edits      map[string]string `json:"edits"`
-	Overrides  map[string]string `json:"overrides"`
-	Toolchains []Toolchain       `json:"toolchains"`
+	Edits     map[string]string `json:"edits"`
+	Overrides map[string]string `json:"overrides"`
+	// Tags are the overrides that stand for release assets, and so are not the files that the tree pins.
+	Tags       []Tag       `json:"tags_for_releases,omitempty"`
+	Toolchains []Toolchain `json:"toolchains"`
 	// BuildPackages and TestPackages are the Python packages of the two environments, as name==version.
 	BuildPackages []string `json:"build_packages"`
 	TestPackages  []string `json:"test_packages"`
@@ -45,6 +47,17 @@ type Source struct {
 	Time       int64              `json:"time"`
 	SHA256     string             `json:"sha256"`
 	Submodules []source.Submodule `json:"submodules"`
+}
+
+// Tag is a git tag that was built in the place of a release asset.
+type Tag struct {
+	// Name is the Bazel repository, and InPlaceOf the address of its pinned file.
+	Name      string `json:"name"`
+	InPlaceOf string `json:"in_place_of"`
+	// Repository is the git repository's address.
+	Repository string `json:"repository"`
+	Tag        string `json:"tag"`
+	Commit     string `json:"commit"`
 }
 
 // Toolchain is a tool that was used. One that tfwheel installed has its request and packages.

@@ -51,3 +51,8 @@ func (t Traffic) Digest(address string) string {
 	}
 	return ""
 }
+
+// Has reports whether a file or a git repository was fetched from an address.
+func (t Traffic) Has(address string) bool {
+	return t.Digest(address) != "" || slices.ContainsFunc(t.Repositories, func(r Repository) bool { return r.URL == address })
+}

@@ -34,6 +34,8 @@ type build struct {
 	repairEnv pyenv.Env
 	wheel     *wheel.Info
 	headStart *headStart
+	// foundTags says that Bazel stopped for release assets whose tags are now known.
+	foundTags bool
 }
 
 // Build builds each wheel of the recipe. One that fails does not stop the others.
@@ -53,7 +55,16 @@ func (s *Session) Build(ctx context.Context) []report.Report {
 	return reports
 }
 
+// build builds one wheel, and starts over for as long as that finds tags for release assets.
 func (s *Session) build(ctx context.Context, j job) *build {
+	for {
+		if b := s.attempt(ctx, j); !b.foundTags || ctx.Err() != nil {
+			return b
+		}
+	}
+}
+
+func (s *Session) attempt(ctx context.Context, j job) *build {
 	b := &build{Session: s, report: report.New(), log: &buildLog{}}
 	if b.report.Python, b.report.Accelerator = j.python, j.recipe.Accelerator; len(s.jobs()) > 1 {
 		s.observer.Say("building for " + j.String())
@@ -82,7 +93,7 @@ func (s *Session) build(ctx context.Context, j job) *build {
 				step.Status = report.Failed
 			}
 			step.Seconds = time.Since(start).Round(10 * time.Millisecond).Seconds()
-			if err == nil || !errors.Is(ctx.Err(), context.Canceled) {
+			if err == nil || !errors.Is(ctx.Err(), context.Canceled) && !b.foundTags {
 				s.observer.Step(step)
 			}
 		}
@@ -102,8 +113,12 @@ func (s *Session) build(ctx context.Context, j job) *build {
 		// A program that finds no room may fail with any message, or none.
 		b.report.Findings.Add(fullDisks(b.store.Path(), b.slot.Output)...)
 	}
-	if !errors.Is(ctx.Err(), context.Canceled) {
+	startsOver := b.foundTags && ctx.Err() == nil
+	if !errors.Is(ctx.Err(), context.Canceled) && !startsOver {
 		b.report.Findings.Add(finding.From(err)...)
+		if b.slot == nil {
+			b.log.refusals(b.report.Findings)
+		}
 		if err := b.deliver(); err != nil {
 			b.report.Findings.Add(finding.From(fmt.Errorf("writing to %s: %w", b.out(), err))...)
 		}

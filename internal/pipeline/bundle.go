@@ -16,6 +16,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/relay"
 	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
@@ -28,6 +29,8 @@ const (
 	cudnnFile  = "cudnn"
 	patchFile  = "patch "
 	gitFile    = "git "
+	// overridePatchFile starts the name of a dependency's patch, whose rest is its path in the bundle's recipe.
+	overridePatchFile = "override-patch "
 )
 
 type bundler struct {
@@ -97,6 +100,10 @@ func (k *bundler) addBuild(ctx context.Context, b *build) {
 			k.addDownload(ctx, lock.Download{URL: p.URL, SHA256: p.SHA256})
 		}
 	}
+	// A plan reads these, whether or not Bazel does.
+	for _, d := range b.plan.DependenciesRead {
+		k.addDownload(ctx, lock.Download{Name: d.Name, URL: relay.Address(d), SHA256: d.SHA256})
+	}
 	k.Pages, l.Pages = append(k.Pages, l.Pages...), nil
 	k.Locks = append(k.Locks, l)
 	k.recipe.Python.Version = append(k.recipe.Python.Version, l.Settings["python"])
@@ -120,7 +127,13 @@ func (k *bundler) addRecipe(ctx context.Context, b *build) {
 		r.Patches = append(r.Patches, fmt.Sprintf("%d/%s", i+1, filepath.Base(path)))
 		k.addFile(patchFile+r.Patches[i], path)
 	}
-	for _, o := range r.Overrides {
+	for i, o := range r.Overrides {
+		r.Overrides[i].Patches = nil
+		for j, path := range o.Patches {
+			name := fmt.Sprintf("%s/%d/%s", o.Name, j+1, filepath.Base(path))
+			r.Overrides[i].Patches = append(r.Overrides[i].Patches, name)
+			k.addFile(overridePatchFile+name, path)
+		}
 		if _, isLocal := fetch.LocalPath(o.URL); o.SHA256 != "" {
 			k.addDownload(ctx, lock.Download{Name: o.Name, URL: o.URL, SHA256: o.SHA256})
 		} else if isLocal {

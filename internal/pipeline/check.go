@@ -62,11 +62,7 @@ func (b *build) verify(ctx context.Context) (report.Status, error) {
 		Wheel: b.wheel, Python: b.in.Kit.Python, Version: b.in.Tree.Version, CUDA: r.CUDA != nil, ROCm: r.ROCm != nil, NoXLA: set && !xla,
 		BazelBin: b.bazelBin(), Env: b.slot.Env().With(map[string]string{"TFWHEEL_TREE": b.slot.Tree}), Line: b.log.line,
 	}
-	for _, part := range []toolchains.Tool{b.in.Kit.CUDA, b.in.Kit.CuDNN, b.in.Kit.NCCL} {
-		if root := b.plan.Layout.Toolkits[part.Kind]; root != "" {
-			o.Libraries = append(o.Libraries, filepath.Join(root, "lib64"), filepath.Join(root, "lib"))
-		}
-	}
+	o.Libraries = b.cudaLibraries()
 	if root := b.plan.Layout.Toolkits[toolchains.CUDA]; root != "" {
 		o.Env["XLA_FLAGS"] = "--xla_gpu_cuda_data_dir=" + root
 	}
@@ -96,6 +92,22 @@ func (b *build) verify(ctx context.Context) (report.Status, error) {
 		b.note(check)
 	}
 	return report.Ran, errors.Join(err, b.holdToLock())
+}
+
+// cudaLibraries returns the folders of the libraries that the wheel was built against. Where Bazel downloaded them all
+// there are none, and the checks install the wheel's extra as its users will.
+func (b *build) cudaLibraries() (dirs []string) {
+	for _, part := range []toolchains.Tool{b.in.Kit.CUDA, b.in.Kit.CuDNN, b.in.Kit.NCCL} {
+		if root := b.plan.Layout.Toolkits[part.Kind]; root != "" {
+			dirs = append(dirs, filepath.Join(root, "lib64"), filepath.Join(root, "lib"))
+		}
+	}
+	if len(dirs) == 0 || !b.in.Tree.CUDA.Hermetic {
+		return dirs
+	}
+	downloaded, _ := filepath.Glob(filepath.Join(b.slot.Output, "external", "cuda_*", "lib"))
+	// The driver's library must be the machine's own.
+	return append(dirs, slices.DeleteFunc(downloaded, func(dir string) bool { return filepath.Base(filepath.Dir(dir)) == "cuda_driver" })...)
 }
 
 // testPins are the versions to which a lock holds the packages beside the wheel.
@@ -140,7 +152,9 @@ func (s *Session) Verify(ctx context.Context, path string, bench bool) (Verifica
 	result, _, err := s.runChecks(ctx, verify.Options{Wheel: info, Python: python, CUDA: s.Recipe.CUDA != nil, ROCm: s.Recipe.ROCm != nil, Bench: bench, Line: func(string) {}})
 	result.Checks = append(v.Checks, result.Checks...)
 	v.Result = result
-	if problems.Add(finding.From(err)...); len(problems) > 0 {
+	problems.Add(finding.From(err)...)
+	problems.Add(result.Findings...)
+	if len(problems) > 0 {
 		return v, problems
 	}
 	return v, nil

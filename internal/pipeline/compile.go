@@ -38,7 +38,7 @@ func (b *build) bazel(ctx context.Context) (report.Status, error) {
 		if err == nil {
 			return ranIf(!stats.Idle()), b.holdToLock()
 		}
-		if jobs == 1 || ctx.Err() != nil || !finding.From(err).Has(finding.OutOfMemory) {
+		if jobs == 1 || ctx.Err() != nil || b.foundTags || !finding.From(err).Has(finding.OutOfMemory) {
 			return report.Failed, err
 		}
 		healed := finding.Warnf(finding.OutOfMemory, "the build ran out of memory with %d jobs, and went on with %d", jobs, jobs/2).
@@ -62,8 +62,11 @@ func (b *build) runBazel(ctx context.Context, args []string, each func(string)) 
 	args = slices.Insert(args, slices.Index(args, "--"), remoteFlags...)
 	mark := b.log.mark()
 	b.log.line("$ " + strings.Join(args, " "))
+	failed, errorLines := failedDownloads{}, &bazel.Errors{}
 	cmd := proc.Cmd{Args: args, Dir: b.slot.Tree, Env: b.plan.BazelEnv().With(b.pipEnv(ctx, b.in.Kit.Python)), Line: func(line string) {
 		b.log.line(line)
+		failed.read(line)
+		errorLines.Read(line)
 		each(line)
 	}}
 	b.relay.Take()
@@ -86,12 +89,14 @@ func (b *build) runBazel(ctx context.Context, args []string, each func(string)) 
 		}
 	}
 	// To Bazel every failed download is a 404 from the relay, which knows the true cause.
-	if causes.Has(finding.DownloadFailed) || causes.Has(finding.BuildFailed) {
+	if len(failed) > 0 || causes.Has(finding.DownloadFailed) || causes.Has(finding.BuildFailed) {
 		if known := finding.From(errors.Join(b.stillMissing(failures, traffic)...)); len(known) > 0 {
 			causes = append(known, slices.DeleteFunc(causes, func(f finding.Finding) bool { return f.ID == finding.DownloadFailed })...)
 		}
 	}
-	return causes
+	var advice finding.List
+	b.foundTags, advice = b.findTags(ctx, failed)
+	return slices.Concat(advice, causes, errorLines.Further())
 }
 
 // linkTools lays out what the plan's actions find their tools by.

@@ -9,7 +9,9 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/redact"
+	"github.com/tfwheel/tfwheel/internal/relay"
 	"github.com/tfwheel/tfwheel/workspace"
 )
 
@@ -31,7 +33,7 @@ type Dependencies struct {
 
 // Dependencies lists the tree's downloads. With check, it tries each through the mirrors, overrides applied.
 func (s *Session) Dependencies(ctx context.Context, check bool) (*Dependencies, error) {
-	g, err := s.gather(ctx, s.jobs()[0], nil)
+	g, err := s.gatherFor(ctx, s.jobs()[0])
 	if err != nil {
 		return nil, err
 	}
@@ -42,10 +44,16 @@ func (s *Session) Dependencies(ctx context.Context, check bool) (*Dependencies, 
 	if !check {
 		return list, nil
 	}
-	failures := make([]error, len(list.Dependencies))
+	tried := g.Overridden()
+	if python, err := g.HermeticPython(); err != nil {
+		list.Findings.Add(finding.Warnf(finding.DownloadFailed, "the hermetic Python's address cannot be learnt: %v", err).WithFix(localPythonFix))
+	} else if python != nil {
+		list.Dependencies, tried = append(list.Dependencies, Dependency{Dependency: *python}), append(tried, *python)
+	}
+	failures := make([]error, len(tried))
 	var checks errgroup.Group
 	checks.SetLimit(parallelChecks)
-	for i, d := range g.Overridden() {
+	for i, d := range tried {
 		checks.Go(func() error {
 			from, err := s.reach(ctx, d)
 			list.Dependencies[i].Reachable, list.Dependencies[i].From, failures[i] = new(err == nil), redact.URL(from), err
@@ -53,10 +61,42 @@ func (s *Session) Dependencies(ctx context.Context, check bool) (*Dependencies, 
 		})
 	}
 	_ = checks.Wait()
-	for _, failure := range slices.DeleteFunc(failures, func(err error) bool { return err == nil }) {
-		list.Findings.Add(finding.From(failure)...)
-	}
+	list.Findings.Add(outOfReach(tried, failures, g.Locked)...)
 	return list, context.Cause(ctx)
+}
+
+const localPythonFix = "Set [python] local = true to have the build's own Python serve."
+
+// outOfReach sums up the failures in one finding for each cause. A lock tells which of the downloads a build uses.
+func outOfReach(tried []workspace.Dependency, failures []error, locked *lock.Lock) (findings finding.List) {
+	var unreached, unused []string
+	for i, failure := range failures {
+		d := tried[i]
+		switch {
+		case failure == nil:
+		case locked != nil && !locked.Has(relay.Address(d)):
+			unused = append(unused, d.Name)
+		case finding.From(failure).Has(finding.DownloadFailed):
+			unreached = append(unreached, d.Name)
+		default:
+			findings.Add(finding.From(failure)...)
+		}
+	}
+	if len(unused) > 0 {
+		findings.Add(finding.Notef(finding.UnusedDownload, "the lock's build does not use these, which are out of reach: %s", strings.Join(unused, ", ")).WithFix("Nothing to do."))
+	}
+	if len(unreached) == 0 {
+		return findings
+	}
+	fix := "Add a [[mirror]] for them, or set [network] proxy."
+	if locked == nil {
+		fix = "A wheel needs only some of what a tree declares, and a build names those that it lacks; with --locked, only those count here. " + fix
+	}
+	if slices.Contains(unreached, "python") {
+		fix += " " + localPythonFix
+	}
+	findings.Add(finding.Errorf(finding.DownloadFailed, "%d of %d downloads are out of reach: %s", len(unreached), len(tried), strings.Join(unreached, ", ")).WithFix("%s", fix))
+	return findings
 }
 
 func (s *Session) reach(ctx context.Context, d workspace.Dependency) (string, error) {
@@ -67,16 +107,10 @@ func (s *Session) reach(ctx context.Context, d workspace.Dependency) (string, er
 		return s.sources.Reach(ctx, d.Name, d.URLs[0])
 	}
 	from, err := s.sources.Fetch.Reach(ctx, fetch.Request{Name: d.Name, URLs: d.URLs, SHA256: d.SHA256})
-	if err == nil {
-		return from, nil
-	}
-	// A build would now make a GitHub archive again from a git mirror.
-	for _, address := range d.URLs {
-		if repository, _, isArchive := strings.Cut(address, "/archive/"); isArchive && d.SHA256 != "" && len(s.sources.Fetch.Mirrors.For("", repository)) > 0 {
-			if from, gitErr := s.sources.Reach(ctx, "", repository); gitErr == nil {
-				return "git archive of " + from, nil
-			}
+	if tag, isRelease := s.releaseOf(d.Name, d.URLs); err != nil && isRelease && s.Recipe.Network.TagsForReleases {
+		if _, tagErr := s.sources.Open(ctx, tag.Repository, tag.Tag); tagErr == nil {
+			return "the tag " + tag.Tag + ", which is not the pinned file", nil
 		}
 	}
-	return "", err
+	return from, err
 }

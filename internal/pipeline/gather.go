@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -27,6 +28,20 @@ type gathered struct {
 	problems finding.List
 	// portable are the overrides in the form that a bundle stores.
 	portable []recipe.Override
+	// patchedTree is the source with the recipe's patches.
+	patchedTree fs.FS
+}
+
+func (g *gathered) readPatches(paths []string) (read []plan.Patch) {
+	for _, path := range paths {
+		text, err := recipe.ReadText(path, recipe.MaxPatchBytes)
+		if err != nil {
+			g.problems.Add(finding.Errorf(finding.PatchFailed, "cannot read a patch: %v", err).WithFix("Name the patch file, by a path that is relative to the recipe's folder."))
+			continue
+		}
+		read = append(read, plan.Patch{Name: filepath.Base(path), Text: text})
+	}
+	return read
 }
 
 func (s *Session) openSource(ctx context.Context, locked *lock.Lock) (*source.Snapshot, error) {
@@ -57,21 +72,17 @@ func (s *Session) gather(ctx context.Context, j job, locked *lock.Lock) (*gather
 	}
 	g := &gathered{}
 	overlay := patches.NewOverlay(snapshot.FS)
-	for _, path := range s.Recipe.Patches {
-		text, err := recipe.ReadText(path, recipe.MaxPatchBytes)
-		if err != nil {
-			g.problems.Add(finding.Errorf(finding.PatchFailed, "cannot read a patch: %v", err).WithFix("Name the patch file, by a path that is relative to the recipe's folder."))
-			continue
-		}
-		edits, err := patches.Unified(overlay, filepath.Base(path), text)
+	for _, patch := range g.readPatches(s.Recipe.Patches) {
+		edits, err := patches.Unified(overlay, patch.Name, patch.Text)
 		g.problems.Add(finding.From(err)...)
 		overlay.Apply(edits...)
 	}
+	g.patchedTree = overlay
 	r := *j.recipe
 	g.Inputs = plan.Inputs{
 		Wish:  plan.Wish{Recipe: &r, Python: j.python, Machine: s.Machine, Locked: locked},
 		Store: s.store, Source: snapshot, Patched: overlay.Edits(), ClosedDevices: host.ClosedDevices(),
-		Disk: host.DiskOf(s.outputRoot()), Offline: s.Offline,
+		Disk: host.DiskOf(s.outputRoot()), Offline: s.Offline, ReadDependency: s.dependencyReader(ctx),
 	}
 	if r.Platform != "" {
 		if err := g.describe(r.Platform); err != nil {
@@ -84,12 +95,9 @@ func (s *Session) gather(ctx context.Context, j job, locked *lock.Lock) (*gather
 	if g.Workspace, err = workspace.Read(overlay); err != nil {
 		return nil, err
 	}
-	for _, o := range r.Overrides {
-		override, portable, err := s.resolveOverride(ctx, g.Workspace, o)
-		if g.problems.Add(finding.From(err)...); err == nil {
-			g.Overrides, g.portable = append(g.Overrides, override), append(g.portable, portable)
-		}
-	}
+	s.addOverrides(ctx, g)
+	s.addTags(ctx, g)
+	g.problems.Add(g.ReadToolchainRules()...)
 	if r.CUDA != nil && r.CUDA.CuDNNArchive != "" {
 		cuda := *r.CUDA
 		dir, _, err := s.sources.Unpack(ctx, cuda.CuDNNArchive, "")
@@ -141,6 +149,10 @@ func (i inventory) At(kind toolchains.Kind, path string) (toolchains.Tool, error
 	return toolchains.At(i.ctx, kind, path)
 }
 
+func (i inventory) Macros(compiler toolchains.Tool, flags []string) (string, error) {
+	return toolchains.Macros(i.ctx, compiler.Path, flags...)
+}
+
 // decide makes the plan for one wheel, from the tools that are installed now.
 func (s *Session) decide(ctx context.Context, g *gathered) (*plan.Plan, error) {
 	kit := plan.Choose(g.Wish, inventory{ctx, s})
@@ -149,6 +161,12 @@ func (s *Session) decide(ctx context.Context, g *gathered) (*plan.Plan, error) {
 		return nil, context.Cause(ctx)
 	}
 	g.Kit = kit
+	if g.UsesLocalPython() && kit.Python.Headers != "" {
+		var err error
+		if g.LocalPython.URL, g.LocalPython.SHA256, err = s.packPython(ctx, kit.Python); err != nil {
+			return nil, fmt.Errorf("preparing %s as the hermetic Python: %w", kit.Python.Path, err)
+		}
+	}
 	p := plan.Make(g.Inputs)
 	ref := p.Source.Ref
 	if g.Locked != nil {

@@ -38,6 +38,15 @@ func (l *buildLog) line(text string) {
 	_, _ = l.file.WriteString(text + "\n")
 }
 
+// refusals logs why a build ended before it ran a program whose output would say so.
+func (l *buildLog) refusals(findings finding.List) {
+	for _, f := range findings {
+		if f.Severity == finding.Error {
+			l.line("error " + string(f.ID) + ": " + f.Message)
+		}
+	}
+}
+
 func (l *buildLog) copyTo(w io.Writer) error {
 	var all io.Reader = strings.NewReader(l.early.String())
 	if l.file != nil {

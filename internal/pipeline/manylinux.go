@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 
+	"github.com/tfwheel/tfwheel/internal/host"
 	"github.com/tfwheel/tfwheel/internal/wheel"
 )
 
@@ -19,7 +20,7 @@ func (b *build) manylinux(ctx context.Context, raw string, options wheel.RepackO
 	repaired := b.slot.In("tmp", "repaired")
 	args := []string{b.repairEnv.Python(), "-m", "auditwheel", "repair", "--wheel-dir", repaired, tagged}
 	if policy := b.in.Recipe.Wheel.Manylinux; policy != "auto" {
-		args = append(args, "--only-plat", "--plat", policy+"_"+map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[b.Machine.Arch])
+		args = append(args, "--only-plat", "--plat", policy+"_"+host.Processor(b.Machine.Arch))
 	}
 	for _, pattern := range gpuLibraries {
 		args = append(args, "--exclude", pattern)

@@ -2,16 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 
 	"github.com/tfwheel/tfwheel/internal/archive"
 	"github.com/tfwheel/tfwheel/internal/fetch"
@@ -19,51 +15,106 @@ import (
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/redact"
-	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/workspace"
 )
 
 // ownArchives is the address of archives that only the relay has. Old Bazels take none from a file address.
 const ownArchives = "https://override.invalid/"
 
-// resolveOverride brings an override into the form that its repository's rule takes, so that the rule,
-// with its build file and the tree's patches, stays. It also returns a form that names no local path.
-func (s *Session) resolveOverride(ctx context.Context, w *workspace.Workspace, o recipe.Override) (plan.Override, recipe.Override, error) {
-	declared, err := w.Find(o.Name)
-	if err != nil && !o.Transitive {
-		return plan.Override{}, o, err
+// addOverrides resolves the recipe's overrides, and reads their patches.
+func (s *Session) addOverrides(ctx context.Context, g *gathered) {
+	for _, o := range g.Recipe.Overrides {
+		declared, unknown := g.Workspace.Find(o.Name)
+		if unknown != nil && !o.Transitive {
+			g.problems.Add(finding.From(unknown)...)
+			continue
+		}
+		if len(o.Patches)+len(o.DropPatches) > 0 {
+			g.Repatches = append(g.Repatches, plan.Repatch{Name: o.Name, Drop: o.DropPatches, Add: g.readPatches(o.Patches)})
+		}
+		if !o.HasSource() {
+			g.portable = append(g.portable, o)
+			continue
+		}
+		g.problems.Add(finding.From(s.addOverride(ctx, g, declared, o))...)
 	}
-	resolved := plan.Override{Override: workspace.Override{Name: o.Name}, Transitive: err != nil}
+}
+
+// addOverride brings an override into the form that its repository's rule takes, so that the rule, with its build file
+// and the tree's patches, stays. A repository that the tree does not declare has an empty declaration.
+func (s *Session) addOverride(ctx context.Context, g *gathered, declared workspace.Dependency, o recipe.Override) error {
+	resolved := plan.Override{Override: workspace.Override{Name: o.Name}, Transitive: declared.Name == ""}
 	if declared.Git && o.Commit != "" {
 		o.URL = redact.URL(o.URL)
 		resolved.URL, resolved.Commit, resolved.Pin = o.URL, string(o.Commit), "commit "+string(o.Commit)
-		return resolved, o, nil
+		g.Overrides, g.portable = append(g.Overrides, resolved), append(g.portable, o)
+		return nil
 	}
-	if o, err = s.asArchive(ctx, o, declared.StripPrefix); err != nil {
-		return resolved, o, fmt.Errorf("the override of %s: %w", o.Name, err)
+	o, err := s.asArchive(ctx, o, declared, g.patchedTree)
+	if err != nil {
+		return fmt.Errorf("the override of %s: %w", o.Name, err)
 	}
 	resolved.Pin = "sha256 " + o.SHA256
-	if !declared.Git && !resolved.Transitive {
+	switch {
+	case resolved.Transitive:
+		resolved.Folder, err = s.asFolder(ctx, o, "")
+		if err == nil && !hasBuildFile(resolved.Folder) {
+			err = finding.Errorf(finding.TreeUnrecognised, "what stands for %s has no BUILD file, and the tree does not declare it, so it gets none", o.Name).
+				WithFix("Give an [[override]] the path of a folder that has its BUILD files. The repository that declares %s has them.", o.Name)
+		}
+	case declared.Git:
+		resolved.Path, err = s.asFolder(ctx, o, "")
+	default:
 		resolved.URL, resolved.SHA256, resolved.StripPrefix = o.URL, o.SHA256, o.StripPrefix
-		return resolved, o, nil
+		if declared.MayBeShadowed {
+			resolved.Folder, err = s.asFolder(ctx, o, "./"+declared.StripPrefix)
+		}
 	}
-	dir, _, err := s.sources.Unpack(ctx, o.URL, o.SHA256)
-	if err != nil {
-		return resolved, o, err
+	if err == nil {
+		g.Overrides, g.portable = append(g.Overrides, resolved), append(g.portable, o)
 	}
-	if resolved.Path = archive.Top(dir); o.StripPrefix != nil {
-		resolved.Path = filepath.Join(dir, *o.StripPrefix)
-	}
-	// Bazel takes a folder for a repository only with this file.
-	marker := filepath.Join(resolved.Path, "WORKSPACE")
-	if _, err = os.Stat(marker); err != nil {
-		err = os.WriteFile(marker, nil, 0o644)
-	}
-	return resolved, o, err
+	return err
 }
 
-// asArchive returns the override as an HTTP address with a digest, packing a folder or a commit under prefix.
-func (s *Session) asArchive(ctx context.Context, o recipe.Override, prefix string) (recipe.Override, error) {
+// asFolder unpacks an override's archive, and returns the folder that Bazel can take as a repository.
+// That is below the override's own prefix, or else below this one, or else the archive's one top folder.
+func (s *Session) asFolder(ctx context.Context, o recipe.Override, prefix string) (string, error) {
+	dir, _, err := s.sources.Unpack(ctx, o.URL, o.SHA256)
+	if err != nil {
+		return "", err
+	}
+	root := archive.Top(dir)
+	if o.StripPrefix != nil {
+		root = filepath.Join(dir, *o.StripPrefix)
+	} else if prefix != "" {
+		root = filepath.Join(dir, prefix)
+	}
+	if _, err := os.Stat(root); err != nil {
+		return "", finding.Errorf(finding.SourceUnavailable, "the archive that overrides %s has no folder %s", o.Name, filepath.Base(root)).
+			WithFix("Give the [[override]] the archive's top folder as strip_prefix.")
+	}
+	// Bazel takes a folder for a repository only with this file.
+	marker := filepath.Join(root, "WORKSPACE")
+	if _, err := os.Stat(marker); err == nil {
+		return root, nil
+	}
+	return root, os.WriteFile(marker, nil, 0o644)
+}
+
+func hasBuildFile(dir string) bool {
+	found := false
+	_ = filepath.WalkDir(dir, func(file string, _ fs.DirEntry, _ error) error {
+		if name := filepath.Base(file); name == "BUILD" || name == "BUILD.bazel" {
+			found = true
+			return fs.SkipAll
+		}
+		return nil
+	})
+	return found
+}
+
+// asArchive returns the override as an HTTP address with a digest, which names no local path.
+func (s *Session) asArchive(ctx context.Context, o recipe.Override, declared workspace.Dependency, tree fs.FS) (recipe.Override, error) {
 	if o.SHA256 != "" {
 		if !fetch.IsHTTP(o.URL) {
 			name, _, _ := strings.Cut(path.Base(o.URL), "?")
@@ -74,52 +125,14 @@ func (s *Session) asArchive(ctx context.Context, o recipe.Override, prefix strin
 		o.URL = redact.URL(o.URL)
 		return o, nil
 	}
-	files := os.DirFS(o.Path)
-	if info, err := os.Stat(o.Path); o.Path != "" && (err != nil || !info.IsDir()) {
-		return o, finding.Errorf(finding.SourceUnavailable, "%s is not a folder", o.Path).WithFix("Mend its path. An archive goes in url, with its sha256.")
+	var digest string
+	var err error
+	if o.Path != "" {
+		digest, err = packFolder(s.store, o.Path, declared.StripPrefix)
+	} else {
+		digest, err = s.packCommit(ctx, o, declared, tree)
 	}
-	if o.Commit != "" {
-		if o.URL == "" {
-			return o, finding.Errorf(finding.RecipeInvalid, "the tree takes it from an archive, so a commit needs its repository").WithFix("Add the git url.")
-		}
-		snapshot, err := s.sources.Open(ctx, o.URL, string(o.Commit))
-		if err != nil {
-			return o, err
-		}
-		if snapshot.Findings.Failed() {
-			return o, snapshot.Findings
-		}
-		files = snapshot.FS
-	}
-	digest, err := packOnce(s.store, files, prefix)
-	address := ownArchives + o.Name + "/" + o.Name + ".tar.gz"
-	return recipe.Override{Name: o.Name, URL: address, SHA256: digest, StripPrefix: &prefix, Transitive: o.Transitive}, err
-}
-
-// packOnce is packInto, less the compressing where files of this content have been packed before.
-func packOnce(s *store.Store, files fs.FS, prefix string) (string, error) {
-	content := sha256.New()
-	if err := archive.Pack(content, files, prefix); err != nil {
-		return "", err
-	}
-	address := fmt.Sprintf("%s%x.tar", ownArchives, content.Sum(nil))
-	if digest := s.Recall(address); s.Has(digest) {
-		return digest, nil
-	}
-	digest, err := packInto(s, files, prefix)
-	if err != nil {
-		return "", err
-	}
-	return digest, s.Remember(address, digest)
-}
-
-// packInto keeps the files as a .tar.gz, and returns its digest.
-func packInto(s *store.Store, files fs.FS, prefix string) (string, error) {
-	return s.Add(func(w io.Writer) error {
-		compressed, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
-		if err := archive.Pack(compressed, files, prefix); err != nil {
-			return err
-		}
-		return compressed.Close()
-	})
+	o.URL, o.SHA256, o.StripPrefix = ownArchives+o.Name+"/"+o.Name+".tar.gz", digest, &declared.StripPrefix
+	o.Path, o.Commit = "", ""
+	return o, err
 }

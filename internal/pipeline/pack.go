@@ -59,7 +59,7 @@ func (b *build) pack(ctx context.Context) (report.Status, error) {
 		b.plan.Lock.Date = b.versionDate()
 	}
 	versionOf := func(own string) string { return b.in.Recipe.Version(own, b.plan.Lock.Date, b.plan.Source.Commit) }
-	key := store.Key(digests, b.plan.Lock.Source.SHA256, b.plan.Lock.Edits, b.plan.Layout.Python, settings, options, versionOf(""))
+	key := store.Key(digests, b.plan.Lock.Source.SHA256, b.plan.Lock.Edits, b.plan.Layout.Python, settings, options, versionOf(""), b.plan.BuiltAgainst())
 	withWheel := func() string {
 		digest, _ := store.FileDigest(b.packed())
 		return store.Key(key, filepath.Base(b.packed()), digest)
@@ -95,6 +95,11 @@ func (b *build) pack(ctx context.Context) (report.Status, error) {
 	if parts := strings.Split(filepath.Base(raw), "-"); settings.VersionSuffix != "" && len(parts) > 1 {
 		options.Version = versionOf(parts[1])
 	}
+	own, err := wheel.Requires(raw)
+	if err != nil {
+		return report.Failed, err
+	}
+	options.Requires = b.plan.BuiltAgainst().Requirements(own)
 	if _, err := wheel.Repack(raw, b.slot.In("wheel"), options); err != nil {
 		return report.Failed, err
 	}

@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -20,8 +18,10 @@ const recordFile = "fetched.json"
 // so only this can tell a later build's lock of it.
 type record struct {
 	// For is the key of all that decides what Bazel fetches.
-	For   string       `json:"for"`
-	Bazel lock.Traffic `json:"bazel"`
+	For string `json:"for"`
+	// ForUndeclared is the key of what decides the downloads that the tree does not declare itself.
+	ForUndeclared string       `json:"for_undeclared,omitempty"`
+	Bazel         lock.Traffic `json:"bazel"`
 	// Checks is what the last wheel's checks installed.
 	Checks lock.Traffic `json:"checks"`
 	// Complete says that a build has come to its end, so that both lists are whole.
@@ -34,9 +34,13 @@ func (b *build) recordKey() string {
 	for _, d := range b.plan.Dependencies {
 		declared = append(declared, d.Name, d.URLs, d.SHA256, d.Commit)
 	}
-	requirements, _ := fs.ReadFile(b.plan.Tree(), "requirements_lock_"+strings.ReplaceAll(b.plan.Lock.Settings["python"], ".", "_")+".txt")
 	r := b.in.Recipe
-	return store.Key(declared, requirements, b.plan.Lock.Overrides, b.plan.Bazel.Targets, r.Bazel.Flags, r.Features, r.Verify.BazelTests)
+	return store.Key(declared, b.requirements(), b.plan.Lock.Overrides, b.plan.Bazel.Targets, r.Bazel.Flags, r.Features, r.Verify.BazelTests)
+}
+
+func (b *build) requirements() []byte {
+	text, _ := fs.ReadFile(b.plan.Tree(), "requirements_lock_"+strings.ReplaceAll(b.plan.Lock.Settings["python"], ".", "_")+".txt")
+	return text
 }
 
 // storedRecord returns the slot's record, which is empty if it has none.
@@ -48,30 +52,65 @@ func (b *build) storedRecord() record {
 	return stored
 }
 
-// openRecord takes up the slot's record. Where that is another build's, Bazel is made to ask for everything
-// again, so that a lock does not depend on the slot's past. The store answers, and Bazel goes by content.
+// openRecord takes up the slot's record. Bazel fetches a repository again when its declaration changes, and no other.
+// So what no longer holds leaves the record, and Bazel's output base too: if the build does use it, the relay sees it again.
 func (b *build) openRecord() error {
-	switch stored, key := b.storedRecord(), b.recordKey(); {
-	case stored.For == key:
-		b.record = stored
-	case stored.For != "" && !version.AtLeast(b.plan.Bazel.Version, "1"):
-		// Early Bazels go by a header's time, and would recompile everything. Their record is carried over instead.
-		b.record = record{For: key, Bazel: stillDeclared(stored.Bazel, b.plan.Dependencies)}
-	default:
-		b.record = record{For: key}
-		return errors.Join(os.RemoveAll(b.slot.In(recordFile)), b.slot.DropRepositories())
+	stored := b.storedRecord()
+	b.record = record{For: b.recordKey(), ForUndeclared: store.Key(declarationsKey(b.in.Workspace), b.requirements(), b.plan.Lock.Settings["cudnn"], b.in.UsesLocalPython())}
+	if stored.For == "" {
+		return b.slot.DropRepositories(func(string) bool { return true })
 	}
-	return nil
+	if stored.For == b.record.For {
+		b.record.Checks, b.record.Complete = stored.Checks, stored.Complete
+	}
+	// Early Bazels go by a header's time, and would recompile everything after fetching it again.
+	undeclaredIsStale := stored.ForUndeclared != b.record.ForUndeclared && version.AtLeast(b.plan.Bazel.Version, "1")
+	var stale map[string]bool
+	b.record.Bazel, stale = stillCurrent(stored.Bazel, b.plan.Dependencies, b.in.Locked, undeclaredIsStale)
+	if len(stale) == 0 {
+		return nil
+	}
+	err := b.slot.DropRepositories(func(name string) bool {
+		isDeclared := slices.ContainsFunc(b.plan.Dependencies, func(d workspace.Dependency) bool { return d.Name == name })
+		return stale[name] || stale[""] && !isDeclared
+	})
+	if err != nil {
+		return err
+	}
+	return b.saveRecord()
 }
 
-// stillDeclared drops what the tree declared once and no longer does. What it never declared has no name, and stays.
-func stillDeclared(fetched lock.Traffic, dependencies []workspace.Dependency) lock.Traffic {
-	gone := func(name, address string) bool {
-		return name != "" && !slices.ContainsFunc(dependencies, func(d workspace.Dependency) bool { return d.Name == name && relay.Address(d) == address })
+// stillCurrent returns what the tree still declares and the lock, if there is one, has; and the repositories of the rest.
+// What the tree never declared has no name, so all of that stays or goes together.
+func stillCurrent(fetched lock.Traffic, dependencies []workspace.Dependency, locked *lock.Lock, undeclaredIsStale bool) (lock.Traffic, map[string]bool) {
+	stale := map[string]bool{}
+	judge := func(name, address, digest string, inLock bool) {
+		current := !undeclaredIsStale
+		if name != "" {
+			current = slices.ContainsFunc(dependencies, func(d workspace.Dependency) bool {
+				return d.Name == name && relay.Address(d) == address && (d.SHA256 == "" || d.SHA256 == digest)
+			})
+		}
+		if current && inLock {
+			return
+		}
+		stale[name] = true
+		// Two repositories may share one download, which is on record once.
+		for _, d := range dependencies {
+			if relay.Address(d) == address {
+				stale[d.Name] = true
+			}
+		}
 	}
-	fetched.Downloads = slices.DeleteFunc(fetched.Downloads, func(d lock.Download) bool { return gone(d.Name, d.URL) })
-	fetched.Repositories = slices.DeleteFunc(fetched.Repositories, func(r lock.Repository) bool { return gone(r.Name, r.URL) })
-	return fetched
+	for _, d := range fetched.Downloads {
+		judge(d.Name, d.URL, d.SHA256, locked == nil || locked.Digest(d.URL) == d.SHA256)
+	}
+	for _, r := range fetched.Repositories {
+		judge(r.Name, r.URL, "", locked == nil || slices.Contains(locked.Repositories, r))
+	}
+	fetched.Downloads = slices.DeleteFunc(fetched.Downloads, func(d lock.Download) bool { return stale[d.Name] })
+	fetched.Repositories = slices.DeleteFunc(fetched.Repositories, func(r lock.Repository) bool { return stale[r.Name] })
+	return fetched, stale
 }
 
 func (b *build) saveRecord() error { return store.WriteJSON(b.slot.In(recordFile), b.record) }

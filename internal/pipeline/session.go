@@ -115,7 +115,12 @@ func (s *Session) throughRelay(work func() error) (lock.Traffic, error) {
 	if err == nil {
 		return traffic, nil
 	}
-	return traffic, errors.Join(append(worthTelling(failures), err)...)
+	told := worthTelling(failures)
+	// With no index at all, a package manager has nothing to choose from.
+	if len(told) == 0 && len(traffic.Pages) == 0 && len(failures) > 0 {
+		told = failures[len(failures)-1:]
+	}
+	return traffic, errors.Join(append(told, err)...)
 }
 
 // worthTelling leaves out what programs ask for in passing: an index that is absent, in one of several forms.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -112,6 +113,12 @@ func (u *unbundler) place(ctx context.Context, file bundle.File) error {
 		var path string
 		path, err = copied(name)
 		r.Patches = append(r.Patches, path)
+	case strings.HasPrefix(name, overridePatchFile):
+		for _, o := range r.Overrides {
+			if i := slices.Index(o.Patches, strings.TrimPrefix(name, overridePatchFile)); i >= 0 {
+				o.Patches[i], err = copied(name)
+			}
+		}
 	case strings.HasPrefix(name, gitFile):
 		err = u.placeRepository(ctx, strings.TrimPrefix(name, gitFile), blob)
 	default:

@@ -19,7 +19,7 @@ func (p *Plan) answer() {
 	settings := configure.Settings{
 		Python: p.Layout.Python, PythonLibraries: p.Layout.PythonLibraries,
 		Compiler: p.Layout.CC, Clang: kit.Compiler.Kind == toolchains.Clang,
-		OptFlags: strings.Join(p.cpuFlags(), " "), Features: r.Features, Raw: map[string]string{},
+		OptFlags: strings.Join(p.in.cpuFlags(kit), " "), Features: r.Features, Raw: map[string]string{},
 	}
 	if env := p.Layout.PythonEnv; env != "" && !store.Made(env) {
 		settings.Python, settings.PythonLibraries = kit.Python.Path, kit.Python.Libraries
@@ -94,37 +94,4 @@ func (p *Plan) capabilities() []string {
 		}
 	}
 	return slices.Compact(spelled)
-}
-
-// levelFlags are what each x86-64 level adds, for compilers that do not know the levels by name.
-var levelFlags = [][]string{
-	2: {"-mcx16", "-mpopcnt", "-msse4.2"},
-	3: {"-mavx2", "-mbmi", "-mbmi2", "-mf16c", "-mfma", "-mlzcnt", "-mmovbe"},
-	4: {"-mavx512f", "-mavx512bw", "-mavx512cd", "-mavx512dq", "-mavx512vl"},
-}
-
-// cpuLevel returns the N of a recipe's x86-64-vN, or 0.
-func (p *Plan) cpuLevel() int {
-	number, isLevel := strings.CutPrefix(p.in.Recipe.Compiler.CPU, "x86-64-v")
-	if !isLevel {
-		return 0
-	}
-	return version.Part(number, 0)
-}
-
-func (p *Plan) cpuFlags() []string {
-	cpu, compiler := p.in.Recipe.Compiler.CPU, p.in.Kit.Compiler
-	firstWithLevels := map[toolchains.Kind]string{toolchains.GCC: "11", toolchains.Clang: "12"}[compiler.Kind]
-	switch level := p.cpuLevel(); {
-	case cpu == "":
-		return nil
-	case compiler.Kind == toolchains.MSVC:
-		return p.msvcCPUFlags()
-	case cpu == "native" && p.in.Machine.Platform() == "darwin/arm64":
-		// Apple's clang takes no -march=native there.
-		return []string{"-mcpu=apple-m1"}
-	case level > 0 && level < len(levelFlags) && !p.in.Kit.TreeCompiler && !version.AtLeast(compiler.Version, firstWithLevels):
-		return slices.Concat(levelFlags[:level+1]...)
-	}
-	return []string{"-march=" + cpu}
 }

@@ -82,7 +82,7 @@ func (p *Plan) checkMachine() {
 		}
 	}
 	p.checkRoom()
-	switch level := p.cpuLevel(); {
+	switch level := p.in.cpuLevel(); {
 	case level > m.CPULevel:
 		p.Findings.Add(finding.Errorf(finding.CPUUnsupported, "the build's own tools and the wheel's checks run here, and this processor is below %s", p.in.Recipe.Compiler.CPU).
 			WithFix(`Build on the newer machine, or set [compiler] cpu = "native".`))

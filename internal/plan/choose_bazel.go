@@ -69,5 +69,10 @@ func (c chooser) checkBazel(asked request) {
 	default:
 		return
 	}
+	if installed := c.Bazel.Request; installed != nil && installed.Version == asked.Version {
+		f.Message += ", since that one could not be installed"
+		c.Findings.Add(f.WithFix("Nothing to do unless Bazel rejects the tree. Then download Bazel %s yourself, and set [bazel] path.", asked.Version))
+		return
+	}
 	c.Findings.Add(f.WithFix("Use Bazel %s: [bazel] version = %[1]q, or its path.", asked.Version))
 }

@@ -40,11 +40,25 @@ func (c chooser) defaultCapabilities() {
 		capability, _ := toolchains.ParseCapability(text)
 		mix := c.mix()
 		mix.Capabilities = []toolchains.Capability{capability}
-		refused := slices.ContainsFunc(mix.Check(), func(p *toolchains.Problem) bool { return p.ID == string(finding.CapabilityUnsupported) })
-		if !refused && len(chosen) < 3 {
+		refused := slices.ContainsFunc(mix.Check(), func(p *toolchains.Problem) bool {
+			return p.ID == string(finding.CapabilityUnsupported) || p.ID == string(finding.CuDNNMismatch) && toolchains.NewestCuDNN(mix.Capabilities) != ""
+		})
+		if !refused && c.refuseCapability(capability) == nil && len(chosen) < 3 {
 			c.Capabilities, chosen = slices.Insert(c.Capabilities, 0, capability), slices.Insert(chosen, 0, text)
 		}
 	}
 	c.Findings.Add(finding.Warnf(finding.CapabilityDefault, "no capability is named and this machine has no GPU, so the wheel is for %s", strings.Join(chosen, ", ")).
 		WithFix(`Name the cards that it is for, as in --capabilities "RTX 4090". Each one fewer shortens the build.`))
+}
+
+// refuseCapability says why the tree's own rules reject a capability, or is nil.
+func (c chooser) refuseCapability(capability toolchains.Capability) finding.List {
+	f := finding.Errorf(finding.CapabilityUnsupported, "TensorFlow %s does not know the target %s", c.Tree.Version, capability.SM())
+	switch facts := c.Tree.CUDA; {
+	case facts.TwoDigitTargets && capability.Major >= 10:
+		return finding.List{f.WithFix("Use --capabilities 9.0, whose PTX the card compiles on its first run, or build TensorFlow 2.20 or later.")}
+	case !facts.Variants && capability.Variant != "":
+		return finding.List{f.WithFix("Use --capabilities %d.%d.", capability.Major, capability.Minor)}
+	}
+	return nil
 }

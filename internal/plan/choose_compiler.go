@@ -24,14 +24,18 @@ func (c chooser) window(kind toolchains.Kind) window {
 	if !known {
 		w = map[toolchains.Kind]window{toolchains.GCC: {"11", "12", ""}, toolchains.Clang: {"14", "18", ""}}[kind]
 	}
-	// The ROCm config leaves those kernels out.
-	if c.Tree.ModernXNNPACK && c.Recipe.ROCm == nil {
-		w.oldest = map[toolchains.Kind]string{toolchains.GCC: "12", toolchains.Clang: "14"}[kind]
+	if kind == toolchains.GCC && c.Tree.VendorsXLA {
+		// Spack refuses older ones for these trees, and 12 is the first with all but one of XNNPACK's kernels.
+		w.oldest, w.install = "9.3", "12"
+	}
+	// What conda-forge's GCC builds runs with the system's libstdc++, which must be at least as new.
+	if kind == toolchains.GCC && !version.AtMost(w.install, c.Machine.Libstdcxx) {
+		w.install = c.Machine.Libstdcxx
 	}
 	if kind == toolchains.Clang && c.tested.Compiler == kind {
 		w.install = version.Cut(c.tested.CompilerVersion, 1)
 	}
-	if !version.AtLeast(w.install, w.oldest) {
+	if !version.AtLeast(w.install, w.oldest) && !version.In(w.oldest, w.install) {
 		w.install = w.oldest
 	}
 	if limit := c.mix().NewestHost(kind); c.Recipe.CUDA != nil && limit != "" {
@@ -51,8 +55,15 @@ func (c chooser) chooseCompiler() {
 	c.ByClang = c.Recipe.CUDA != nil && c.byClang(kind)
 	w := c.window(kind)
 	r := request{Kind: kind, Version: cmp.Or(string(wanted.Version), w.install), Glibc: string(wanted.Glibc)}
+	if kind == toolchains.Clang {
+		r.Libstdcxx = c.headersForClang()
+	}
 	fits := func(t tool) bool {
-		if c.Recipe.ROCm != nil && c.Tree.ROCm.NeedsLLD && lacksLLD(t) {
+		if c.needsLLD() && lacksLLD(t) || c.outrunsLibstdcxx(t) && wanted.Version == "" {
+			return false
+		}
+		// Until it was told which headers to bring, a clang was installed with the newest.
+		if t.Kind == toolchains.Clang && t.Request != nil && t.Request.Libstdcxx != r.Libstdcxx {
 			return false
 		}
 		return c.TreeCompiler || c.fits(t, w) && (wanted.Glibc == "" || version.AtMost(t.Glibc, string(wanted.Glibc)))
@@ -72,7 +83,13 @@ func (c chooser) chooseCompiler() {
 	}
 	if !c.TreeCompiler {
 		c.checkCompiler()
+		c.checkLibraries()
 	}
+}
+
+// needsLLD reports whether the build's config passes -fuse-ld=lld.
+func (c chooser) needsLLD() bool {
+	return c.Recipe.ROCm != nil && c.Tree.ROCm.NeedsLLD || c.ByClang && c.Tree.RC.Value("-fuse-ld", "cuda_clang") == "lld"
 }
 
 func distance(a, b string) int {
@@ -109,6 +126,9 @@ func (c chooser) compilerKind() toolchains.Kind {
 	case r.CUDA != nil && r.Compiler.Version == "" && !c.TreeCompiler && !version.AtMost(gcc.oldest, gcc.newest):
 		// The GCCs that nvcc accepts are too old for the tree.
 		return toolchains.Clang
+	case r.Compiler.Version == "" && !c.TreeCompiler && c.Tree.VendorsXLA && !atHand(toolchains.GCC) && !version.AtMost(gcc.install, c.Machine.Libstdcxx):
+		// A clang can be given headers as old as this machine's libstdc++, and a GCC cannot.
+		return toolchains.Clang
 	case r.CUDA == nil && r.Compiler.Version == "" && !c.TreeCompiler && c.Tree.Configure.Reads("TF_NEED_CLANG") &&
 		(atHand(toolchains.Clang) || !atHand(toolchains.GCC)):
 		return toolchains.Clang
@@ -136,14 +156,10 @@ func (c chooser) checkCompiler() {
 	switch {
 	case isTested:
 	case !version.AtLeast(have, w.oldest) && !version.In(w.oldest, have):
-		needs := "C++" + c.Tree.CxxStandard
-		if c.Tree.ModernXNNPACK {
-			needs = "-mavx512fp16, for XNNPACK,"
-		}
-		if !version.AtLeast(w.install, w.oldest) {
+		if !version.AtMost(w.oldest, w.install) {
 			mend = "Use a newer CUDA, whose nvcc accepts " + kind.Title() + " " + w.oldest + `, or [compiler] name = "clang".`
 		}
-		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "this tree needs %s which %s has from %s on, and %s is older", needs, kind.Title(), w.oldest, have).WithFix("%s", mend))
+		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "this C++%s tree needs %s %s or later, not %s", c.Tree.CxxStandard, kind.Title(), w.oldest, have).WithFix("%s", mend))
 	case c.Recipe.CUDA != nil && !version.AtMost(have, c.mix().NewestHost(kind)):
 		// nvcc's refusal says all.
 	case !version.AtMost(have, standard.newest):

@@ -10,7 +10,7 @@ import (
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 
-// lastUpdates stands for the tree's list of CUDAs where another repository has that. It is the last
+// lastUpdates stands for the tree's list of CUDAs where the repository that has it cannot be read. It is the last
 // of each release in gpu/cuda/cuda_redist_versions.bzl of google-ml-infra/rules_ml_toolchain.
 var lastUpdates = []string{"11.8", "12.1.1", "12.2.0", "12.3.2", "12.4.1", "12.5.1", "12.6.3", "12.8.1", "12.9.1", "13.0.2", "13.1.1"}
 
@@ -19,6 +19,8 @@ func (c chooser) mix() toolchains.Mix {
 	m.TreeTakes = func(cuda string) bool { return c.refuseCUDA(cuda) == nil }
 	if !c.TreeCompiler && c.Machine.OS == "linux" {
 		m.Compiler = c.Compiler
+	} else if c.TreeCompiler && c.ByClang {
+		m.Compiler = tool{Kind: toolchains.Clang, Version: c.TreeClang}
 	}
 	return m
 }
@@ -45,20 +47,18 @@ func (c chooser) chooseCUDA() {
 	if asked.Hermetic && !facts.Hermetic {
 		c.Findings.Add(finding.Errorf(finding.CUDAUnsupported, "TensorFlow %s cannot download CUDA itself", c.Tree.Version).WithFix("Leave out [cuda] hermetic."))
 	}
-	r := request{Kind: toolchains.CUDA, Version: wanted, Math: facts.UsesCuDNN}
+	r := request{Kind: toolchains.CUDA, Version: wanted, Math: true}
 	if !strings.Contains(wanted, ".") {
 		r.Version = c.defaultCUDA(wanted)
 	}
 	c.CUDA = c.orFromTree(r, asked.Path, func(t tool) bool {
-		return version.In(t.Version, version.Cut(wanted, 2)) && (t.Math || !r.Math) && (strings.Contains(wanted, ".") || c.suits(t))
+		return version.In(t.Version, version.Cut(wanted, 2)) && t.Math && (strings.Contains(wanted, ".") || c.suits(t))
 	})
 	c.requireVersion(finding.CUDAUnsupported, c.CUDA, wanted)
 	if f := c.refuseCUDA(cmp.Or(newestIn([]string{wanted}, c.CUDA.Version), c.CUDA.Version)); f != nil {
 		c.Findings.Add(*f)
 	}
-	if facts.UsesCuDNN {
-		c.chooseCuDNN()
-	}
+	c.chooseCuDNN()
 	// Without one, the tree builds or downloads its own NCCL.
 	if asked.NCCLPath != "" {
 		c.NCCL = c.pick(request{Kind: toolchains.NCCL}, asked.NCCLPath, nil)
@@ -69,7 +69,7 @@ func (c chooser) chooseCUDA() {
 
 // madeFor returns the CUDA release that the tree's makers used, or "". Trees from before 1.0 have no tested configuration.
 func (c chooser) madeFor() string {
-	if c.Tree.CUDA.UsesCuDNN && !version.AtLeast(c.Tree.Version, "1") {
+	if version.In(c.Tree.Version, "0") && c.Tree.CUDA.NewestMajor == "" {
 		return "7.5"
 	}
 	return version.Cut(cmp.Or(c.Tree.CUDA.Default, c.tested.CUDA), 2)
@@ -102,12 +102,21 @@ func (c chooser) defaultCUDA(series string) string {
 	return slices.MinFunc(candidates, func(a, b string) int { return rank(a) - rank(b) })
 }
 
+// packages is false for a CUDA that is older than the tree's packaging knows.
+func (c chooser) packages(cuda string) bool {
+	majors := c.Tree.CUDA.PackagedMajors
+	return len(majors) == 0 || len(c.Recipe.Targets) > 0 || version.AtLeast(cuda, majors[0])
+}
+
 // refuseCUDA says why the tree does not know a CUDA version, or is nil.
 func (c chooser) refuseCUDA(cuda string) *finding.Finding {
 	facts, major := c.Tree.CUDA, version.Part(cuda, 0)
 	var f finding.Finding
 	switch testedMajor := version.Part(c.tested.CUDA, 0); {
-	case !facts.UsesCuDNN || c.tested.CUDA != "" && version.In(cuda, c.tested.CUDA) && len(facts.Versions) == 0:
+	case !c.packages(cuda):
+		f = finding.Errorf(finding.CUDAUnsupported, "this tree packages a wheel only for CUDA %s, not for %s", strings.Join(facts.PackagedMajors, " and "), cuda).
+			WithFix("Use --cuda %s.", facts.Default)
+	case c.tested.CUDA != "" && version.In(cuda, c.tested.CUDA) && len(facts.Versions) == 0:
 		return nil
 	case len(facts.Versions) > 0:
 		if newestIn(facts.Versions, cuda) != "" || slices.Contains(facts.Versions, version.Cut(cuda, 2)) {
@@ -115,7 +124,7 @@ func (c chooser) refuseCUDA(cuda string) *finding.Finding {
 		}
 		nearest := facts.Versions[0]
 		for _, known := range facts.Versions {
-			if version.AtMost(known, cuda) {
+			if version.AtMost(known, cuda) || !c.packages(nearest) {
 				nearest = known
 			}
 		}

@@ -46,9 +46,10 @@ func (c chooser) choosePython() {
 	if !strings.Contains(wanted, ".") {
 		r.Version = cmp.Or(newestIn(c.Tree.Python.Versions, wanted), newestIn(supported, wanted), map[string]string{"2": "2.7"}[wanted], "3.12")
 	}
+	needsHeaders := !c.Tree.Python.Hermetic || c.UsesLocalPython()
 	c.Kit.Python = c.pick(r, c.Recipe.Python.Path, func(t tool) bool {
 		return version.In(t.Version, series) && (strings.Contains(wanted, ".") || isSupported(t.Version)) &&
-			cmp.Or(t.Arch, c.Machine.Arch) == c.Machine.Arch && pyenv.CanCreate(t) && (t.Headers != "" || c.Tree.Python.Hermetic)
+			cmp.Or(t.Arch, c.Machine.Arch) == c.Machine.Arch && pyenv.CanCreate(t) && (t.Headers != "" || !needsHeaders)
 	})
 	python := c.Kit.Python
 	c.requireVersion(finding.PythonUnsupported, python, wanted)
@@ -56,7 +57,7 @@ func (c chooser) choosePython() {
 		emulated.Severity = finding.Error
 		c.Findings.Add(emulated)
 	}
-	if python.Path != "" && python.ABI != "" && python.Headers == "" && !c.Tree.Python.Hermetic {
+	if python.Path != "" && python.ABI != "" && python.Headers == "" && needsHeaders {
 		c.Findings.Add(finding.Errorf(finding.ToolchainMissing, "%s has no Python.h", python.Path).
 			WithFix("Install its development package, or leave out [python] path."))
 	}

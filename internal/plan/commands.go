@@ -99,6 +99,7 @@ func (p *Plan) rc(more []string) string {
 		python := version.Cut(p.Python, 2)
 		flags = append(flags, "--repo_env=HERMETIC_PYTHON_VERSION="+python, "--repo_env=TF_PYTHON_VERSION="+python)
 	}
+	flags = append(flags, p.versionFlags()...)
 	for _, variable := range slices.Sorted(maps.Keys(r.Configure)) {
 		// What ./configure does not read can only be meant for the tree's repository rules.
 		if !facts.Configure.Reads(variable) {
@@ -114,6 +115,9 @@ func (p *Plan) compilerFlags() (flags []string) {
 	if facts.HermeticCC && !kit.TreeCompiler {
 		flags = append(flags, "--config=clang_local")
 	}
+	if kit.TreeClang != facts.OwnCompiler.Clang && kit.TreeCompiler {
+		flags = append(flags, "--repo_env=LLVM_VERSION="+kit.TreeClang)
+	}
 	switch {
 	case kit.Compiler.Kind == toolchains.Xcode:
 		flags = append(flags, p.macFlags()...)
@@ -126,7 +130,7 @@ func (p *Plan) compilerFlags() (flags []string) {
 	if _, raw := p.in.Recipe.Configure["CC_OPT_FLAGS"]; raw {
 		flags = append(flags, "--config=opt")
 	}
-	for _, flag := range p.cpuFlags() {
+	for _, flag := range p.in.cpuFlags(kit) {
 		flags = append(flags, "--copt="+flag)
 	}
 	if p.in.Recipe.ROCm != nil {
@@ -155,6 +159,13 @@ func (p *Plan) compilerFlags() (flags []string) {
 	}
 	if facts.HermeticCC && !kit.TreeCompiler {
 		flags = append(flags, "--crosstool_top=@local_config_cuda//crosstool:toolchain")
+	}
+	if p.Layout.Wrappers != "" && p.in.Workspace.Mentions("GCC_HOST_COMPILER_PREFIX") {
+		// Else the crosstool has this compiler take its assembler and linker from /usr/bin, which may be too old for it.
+		flags = append(flags, "--repo_env=GCC_HOST_COMPILER_PREFIX="+filepath.Dir(p.Layout.CC))
+	}
+	if facts.RC.Value("TF_NEED_TENSORRT", config) == "1" && p.Configure.Answers["TF_NEED_TENSORRT"] == "0" {
+		flags = append(flags, "--repo_env=TF_NEED_TENSORRT=0")
 	}
 	// The configs set capabilities of their own, which must not outlast the answer.
 	for _, variable := range []string{"HERMETIC_CUDA_COMPUTE_CAPABILITIES", "TF_CUDA_COMPUTE_CAPABILITIES"} {

@@ -35,7 +35,10 @@ func (p *Plan) apply(edit patches.Edit, err error) {
 
 func (p *Plan) edit() {
 	p.overlay.Apply(p.in.Patched...)
-	cxxFlags, bazelFlags := p.fix()
+	versions := p.toolVersions()
+	treeFixes := p.fixTree(versions)
+	repatches, dependencyFixes := p.patchDependencies(versions)
+	cxxFlags, bazelFlags := p.announce(append(treeFixes, dependencyFixes...))
 	// Only a CUDA build goes through the crosstool, so any other gets the flags as options.
 	if len(cxxFlags) > 0 && p.in.Tree.Crosstool != "" {
 		p.apply(patches.CompilerFlags(p.overlay, p.in.Tree.Crosstool, cxxFlags))
@@ -47,7 +50,7 @@ func (p *Plan) edit() {
 	}
 	// What follows depends on where the build runs, and so stays out of the lock.
 	p.startLock()
-	bazelFlags = append(bazelFlags, p.route()...)
+	bazelFlags = append(bazelFlags, p.route(repatches)...)
 	p.apply(patches.Write(p.overlay, RCFile, "our Bazel options", []byte(p.rc(bazelFlags))))
 	for _, edit := range p.overlay.Edits() {
 		// Only this file has text from the recipe. The others' diffs must stay as they are to apply.
@@ -56,40 +59,6 @@ func (p *Plan) edit() {
 		}
 		p.Edits = append(p.Edits, Edit{edit.Path, edit.Reason, edit.Diff()})
 	}
-}
-
-// fix applies the known fixes, and returns their flags after the recipe's, each once.
-func (p *Plan) fix() (cxxFlags, bazelFlags []string) {
-	kit := p.in.Kit
-	versions := map[string]string{"bazel": kit.Bazel.Version, "glibc": cmp.Or(kit.Compiler.Glibc, p.in.Machine.Glibc)}
-	if !kit.TreeCompiler {
-		versions[string(kit.Compiler.Kind)], versions["lld"] = kit.Compiler.Version, kit.Compiler.LLD
-	}
-	if !kit.ByClang {
-		versions["nvcc"] = kit.CUDA.Version
-	}
-	add := func(flags []string) (added []string) {
-		for _, flag := range flags {
-			// A word such as -include belongs to the one after it, and may well come twice.
-			if !slices.Contains(cxxFlags, flag) || !strings.HasPrefix(flag, "-") || slices.Contains([]string{"-include", "-isystem", "-I", "-D"}, flag) {
-				cxxFlags, added = append(cxxFlags, flag), append(added, flag)
-			}
-		}
-		return added
-	}
-	add(p.in.Recipe.Compiler.CxxFlags)
-	for _, fix := range patches.Fixes(p.overlay, versions) {
-		p.overlay.Apply(fix.Edits...)
-		bazelFlags = append(bazelFlags, fix.BazelFlags...)
-		changes := append(add(fix.CxxFlags), fix.BazelFlags...)
-		for _, edit := range fix.Edits {
-			changes = append(changes, "an edit of "+edit.Path)
-		}
-		if len(changes) > 0 {
-			p.Findings.Add(finding.Notef(finding.ID(fix.ID), "%s; added %s", fix.Why, strings.Join(changes, " ")).WithFix("Nothing to do."))
-		}
-	}
-	return cxxFlags, bazelFlags
 }
 
 // Overridden returns the workspace's downloads with the overrides applied. One that is now a folder has no address.
@@ -101,6 +70,9 @@ func (in Inputs) Overridden() []workspace.Dependency {
 				continue
 			}
 			all[i].SHA256, all[i].Commit = cmp.Or(o.SHA256, d.SHA256), cmp.Or(o.Commit, d.Commit)
+			if o.StripPrefix != nil {
+				all[i].StripPrefix = *o.StripPrefix
+			}
 			if o.URL != "" {
 				all[i].URLs = []string{o.URL}
 			} else if o.Path != "" {
@@ -113,15 +85,18 @@ func (in Inputs) Overridden() []workspace.Dependency {
 
 // route applies the overrides and tells Bazel of the mirrors, and returns the flags for that.
 // The relay would serve from the mirrors anyway; this way Bazel's messages name them, and the plan can be run by hand.
-func (p *Plan) route() (flags []string) {
+func (p *Plan) route(repatches []workspace.Repatch) (flags []string) {
 	p.Dependencies = slices.DeleteFunc(p.in.Overridden(), func(d workspace.Dependency) bool { return len(d.URLs) == 0 })
 	var overrides []workspace.Override
 	for _, o := range p.in.Overrides {
-		if o.Transitive {
-			flags = append(flags, "--override_repository="+o.Name+"="+o.Path)
-			continue
+		// A patch is applied by the tree's declaration, which the flag would set aside.
+		isPatched := slices.ContainsFunc(repatches, func(change workspace.Repatch) bool { return change.Name == o.Name })
+		if o.Folder != "" && !isPatched {
+			flags = append(flags, "--override_repository="+o.Name+"="+o.Folder)
 		}
-		overrides = append(overrides, o.Override)
+		if !o.Transitive {
+			overrides = append(overrides, o.Override)
+		}
 	}
 	var mirrors []workspace.Mirror
 	var redirects []bazelrc.Redirect
@@ -143,7 +118,9 @@ func (p *Plan) route() (flags []string) {
 		flags, mirrors = append(flags, settings...), nil
 		p.apply(patches.Write(p.overlay, downloaderFile, "the mirrors, as Bazel's download settings", []byte(bazelrc.DownloaderConfig(redirects))))
 	}
-	edits, err := p.in.Workspace.Rewrite(overrides, mirrors)
+	pythonFlags, python := p.localPython()
+	flags = append(flags, pythonFlags...)
+	edits, err := p.in.Workspace.Apply(workspace.Changes{Overrides: overrides, Mirrors: mirrors, Patches: repatches, Python: python})
 	p.Findings.Add(finding.From(err)...)
 	p.overlay.Apply(edits...)
 	return flags
@@ -153,8 +130,8 @@ func (p *Plan) startLock() {
 	r, kit, snapshot := p.in.Recipe, p.in.Kit, p.in.Source
 	l := &lock.Lock{
 		Format: lock.Format, Edits: map[string]string{}, Overrides: map[string]string{}, BuildPackages: []string{}, TestPackages: []string{},
-		Source:  lock.Source{Commit: snapshot.Commit, Time: max(0, snapshot.Time.Unix()), Submodules: append([]source.Submodule{}, snapshot.Submodules...)},
-		Traffic: lock.Traffic{}.Plus(lock.Traffic{}),
+		Source: lock.Source{Commit: snapshot.Commit, Time: max(0, snapshot.Time.Unix()), Submodules: append([]source.Submodule{}, snapshot.Submodules...)},
+		Tags:   p.in.Tags, Traffic: lock.Traffic{}.Plus(lock.Traffic{}),
 	}
 	if _, isLocal := fetch.LocalPath(r.Source.URL); !isLocal {
 		l.Source.URL = p.Source.URL
@@ -178,6 +155,12 @@ func (p *Plan) startLock() {
 		"rocm": kit.ROCm.Version, "gfx": strings.Join(kit.GFX, " "),
 		"accelerator": r.Accelerator, "cpu": r.Compiler.CPU, "cxx_flags": strings.Join(r.Compiler.CxxFlags, " "), "bazel_flags": strings.Join(r.Bazel.Flags, " "),
 		"targets": strings.Join(p.Bazel.Targets, " "), "wheel": strings.TrimSpace(r.Wheel.Name + " " + r.Wheel.VersionSuffix + " " + r.Wheel.Manylinux),
+	}
+	if p.in.UsesLocalPython() {
+		l.Settings["hermetic python"] = "local"
+	}
+	for _, change := range p.in.Repatches {
+		l.Settings["dropped patches of "+change.Name] = strings.Join(change.Drop, " ")
 	}
 	for name, on := range r.Features {
 		l.Settings["feature "+name] = fmt.Sprint(on)

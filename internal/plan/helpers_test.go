@@ -13,6 +13,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/source"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
+	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/toolchains"
 	"github.com/tfwheel/tfwheel/workspace"
 )
@@ -29,6 +30,17 @@ func (s shelf) At(_ toolchains.Kind, path string) (tool, error) {
 		return s[i], nil
 	}
 	return tool{}, errors.New("there is no " + path)
+}
+
+// Macros knows the processors of the tests' recipes.
+func (shelf) Macros(compiler tool, flags []string) (string, error) {
+	switch cpu := strings.TrimPrefix(flags[0], "-march="); {
+	case cpu == "skylak", cpu == "znver4" && !version.AtLeast(compiler.Version, "13"):
+		return "", errors.New("bad value for -march")
+	case cpu == "sapphirerapids":
+		return "#define __AVX512BW__ 1\n#define __AVX512FP16__ 1\n", nil
+	}
+	return "", nil
 }
 
 // setup is a recipe and the machine that it is planned on.
@@ -86,6 +98,15 @@ func describe(t *testing.T, words string) *setup {
 			s.machine.Driver = value
 		case "gpu":
 			s.machine.GPUs = []host.GPU{{Name: "card", Capability: value}}
+		case "libstdc++":
+			s.machine.Libstdcxx = value
+		case "glibc":
+			r.Compiler.Glibc = recipe.Text(value)
+		case "ref":
+			r.Source.Ref = recipe.Text(value)
+		case "answer":
+			variable, answer, _ := strings.Cut(value, "=")
+			r.Configure = map[string]recipe.Text{variable: recipe.Text(answer)}
 		case "os":
 			s.machine.OS = value
 		case "disk":
@@ -124,6 +145,9 @@ func (s *setup) plan(t *testing.T, files fs.FS) *Plan {
 	for _, o := range s.recipe.Overrides {
 		in.Overrides = append(in.Overrides, Override{Override: workspace.Override{Name: o.Name, URL: o.URL, Commit: string(o.Commit)}})
 	}
+	// A test tree keeps what its dependencies hold in a folder of its own.
+	in.ReadDependency = func(d workspace.Dependency, _ []string) (fs.FS, error) { return fs.Sub(files, "downloads/"+d.Name) }
+	in.ReadToolchainRules()
 	in.Kit = Choose(in.Wish, s.tools)
 	return Make(in)
 }
@@ -134,7 +158,7 @@ func refusals(p *Plan) finding.List {
 
 // summary spells out a plan's tools, answers, edits, commands and findings, for tests to look for words in.
 func summary(p *Plan) string {
-	var lines []string
+	lines := []string{"wheel " + p.Wheel}
 	for _, t := range p.Toolchains {
 		lines = append(lines, "tool "+string(t.Kind)+" "+t.Version)
 	}

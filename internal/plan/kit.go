@@ -18,6 +18,8 @@ type (
 type Inventory interface {
 	Find(toolchains.Kind) []tool
 	At(kind toolchains.Kind, path string) (tool, error)
+	// Macros returns what a compiler defines under some flags, and fails if it rejects them.
+	Macros(compiler tool, flags []string) (string, error)
 }
 
 // Kit is a build's tools. One with a Kind and no Path is not installed, and has the version wanted.
@@ -36,7 +38,11 @@ type Kit struct {
 	GFX          []string
 	// ByClang says that clang compiles the GPU code, and TreeCompiler that the tree's own compiler does all.
 	ByClang, TreeCompiler bool
-	Findings              finding.List
+	// TreeClang is the release of that compiler, if it is known.
+	TreeClang string
+	// CPUExtensions are those that the code is compiled for, of the ones that known fixes go by.
+	CPUExtensions []string
+	Findings      finding.List
 }
 
 // Tools lists the kit's tools, less those that Bazel downloads.
@@ -59,8 +65,7 @@ func Choose(wish Wish, inventory Inventory) *Kit {
 	c.checkGPUOnSystem()
 	c.chooseBazel()
 	c.choosePython()
-	named := c.Recipe.Compiler
-	c.TreeCompiler = c.Tree.HermeticCC && named.Name+string(named.Version)+named.Path == "" && c.Machine.OS == "linux" && c.Recipe.ROCm == nil
+	c.TreeCompiler = c.takesTreeCompiler()
 	if c.Recipe.CUDA != nil {
 		c.chooseCapabilities()
 		c.chooseCUDA()
@@ -76,12 +81,17 @@ func Choose(wish Wish, inventory Inventory) *Kit {
 	default:
 		c.chooseCompiler()
 	}
+	c.checkCPU()
 	if c.Recipe.CUDA != nil {
 		if len(c.Capabilities) == 0 {
 			c.defaultCapabilities()
 		}
+		c.chooseTreeClang()
 		for _, problem := range c.mix().Check() {
 			c.report(problem)
+		}
+		for _, capability := range c.Capabilities {
+			c.Findings.Add(c.refuseCapability(capability)...)
 		}
 	}
 	programs := wish.Tree.BuildPrograms

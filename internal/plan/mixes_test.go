@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -27,8 +28,16 @@ var refusedMixes = []struct {
 	mend, mended string
 }{
 	{"8: GCC newer than nvcc takes", "0.8", good08 + " gcc=5.3", "compiler-unsupported", "Use GCC 4.9", "gcc=4.9"},
-	{"77950: GCC too old for XNNPACK", "2.19", "gcc=11.4", "compiler-unsupported", "Use GCC 12", "gcc=12"},
-	{"77950: so too under CUDA 11.8", "2.19", good219 + " cuda=11.8 gcc=11", "compiler-unsupported", `name = "clang"`, "clang=14"},
+	{"GCC older than XLA takes", "2.19", "gcc=8.5", "compiler-unsupported", "Use GCC 12", "gcc=12"},
+	{"a processor that does not exist", "2.19", "gcc=12 cpu=skylak", "cpu-unsupported", "Correct [compiler] cpu", "cpu=skylake"},
+	{"a processor after the compiler's time", "2.19", "gcc=12 cpu=znver4", "cpu-unsupported", "new enough", "gcc=13"},
+	{"46976: a config that the tree lacks", "2.19", "flag=--config=mkll", "setting-unknown", "mkl", "flag=--config=mkl"},
+	{"cuDNN 8.9 on a K80", "2.14", good214 + " caps=3.7 cudnn=8.9", "cudnn-mismatch", "Use --cudnn 8.7", "cudnn=8.7"},
+	{"cuDNN 9.19 on a V100", "2.22", "cuda=12.5 caps=7.0 cudnn=9.19", "cudnn-mismatch", "Use --cudnn 9.10", "cudnn=9.10"},
+	{"Blackwell on a tree that takes two digits", "2.14", good214 + " cuda=12.8 caps=12.0", "capability-unsupported", "Use --capabilities 9.0", "caps=9.0"},
+	{"sm_90a on that tree", "2.14", good214 + " cuda=12.0 caps=9.0a", "capability-unsupported", "Use --capabilities 9.0", "caps=9.0"},
+	{"CUDA 11 where the packaging knows 12 and 13", "2.22", "cuda=11.8 caps=8.9", "cuda-unsupported", "Use --cuda 12.5.1", "cuda=12.5.1"},
+	{"a target that none of the tree's clangs has", "2.22", "cuda=12.9 caps=12.1 by=clang", "capability-unsupported", "Use clang 21", "clang=21"},
 	{"1498: capability 2.1", "0.8", good08 + " caps=2.1", "capability-unsupported", "build for the CPU", "cpu-only"},
 	{"3651: Pascal on CUDA 7.5", "0.8", good08 + " caps=6.1", "capability-unsupported", "Use --cuda 8.0", "cuda=8.0"},
 	{"28520: Turing on CUDA 8", "1.0", good10 + " caps=7.5", "capability-unsupported", "--capabilities 6.1", "caps=6.1"},
@@ -49,7 +58,7 @@ var refusedMixes = []struct {
 	{"GCC 12 under nvcc 11.8", "2.14", good214 + " gcc=12", "compiler-unsupported", "or use --cuda 12.0", "cuda=12.0"},
 	{"GCC 10.3 under nvcc 11.2", "2.14", good214 + " cuda=11.2 caps=8.6 gcc=10.3", "compiler-unsupported", "Use GCC 9", "gcc=9"},
 	{"CUDA 11 on 1.15", "1.15", good115 + " cuda=11.2 cudnn=8", "cuda-unsupported", "Use --cuda 10.0", "cuda=10.0 cudnn=7"},
-	{"CUDA 12.0, which is in no list", "2.22", "cuda=12.0 caps=8.9", "cuda-unsupported", "Use --cuda 12.5.1", "cuda=12.5.1"},
+	{"CUDA 12.0, which is in no list", "2.22", "cuda=12.0 caps=8.9", "cuda-unsupported", "Use --cuda 12.1.1", "cuda=12.1.1"},
 	{"cuDNN 9 on 2.14", "2.14", good214 + " cudnn=9.3", "cudnn-mismatch", "Use --cudnn 8", "cudnn=8"},
 	{"cuDNN 7 on 1.0", "1.0", good10 + " cudnn=7", "cudnn-mismatch", "Use --cudnn 5", "cudnn=5"},
 	{"cuDNN 7 on CUDA 12", "2.19", good219 + " cudnn=7.6", "cudnn-mismatch", "--cudnn 8", "cudnn=8"},
@@ -94,7 +103,23 @@ func TestReportedFailuresThatAPlanMendsOrWarnsOf(t *testing.T) {
 		{"7943: an untuned wheel", "2.19", "", "note cpu-untuned"},
 		{"97387: only PTX fits", "2.19", good219 + " gpu=12.0", "warning ptx-jit"},
 		{"2668: jobs follow memory", "2.19", good219, "--jobs=8 "},
-		{"a CUDA past the tables", "2.22", "cuda=14.0 caps=12.0", "warning cuda-unsupported"},
+		{"77950: GCC 11 builds without XNNPACK's newest kernels", "2.19", "gcc=11.4", "--define=xnn_enable_avx512fp16=false"},
+		{"70199: GCC 9 builds without some more", "2.19", "gcc=9.5", "--define=xnn_enable_avx512amx=false"},
+		{"99273: the list is that of the pinned rules", "2.22", "cuda=13.0 caps=12.1 cudnn=9.19", "answer HERMETIC_CUDNN_VERSION=9.19.1"},
+		{"sm_120 takes the tree's clang 20", "2.22", "cuda=12.8 caps=12.0 by=clang", "--repo_env=LLVM_VERSION=20"},
+		{"cuDNN is that of the wheel's extra", "2.19", "cuda=12.4 caps=8.9", "tool cudnn 9.3\n"},
+		{"a K80 gets a cuDNN that runs on it", "2.14", "cuda=11.8 caps=3.7 gcc=11", "tool cudnn 8.7\n"},
+		{"the wheel has the tree's version", "2.22", "python=3.12", "--repo_env=ML_WHEEL_TYPE=release"},
+		{"and a candidate's suffix", "2.22", "python=3.12 ref=v2.22.0-rc1", "wheel tensorflow-2.22.0rc1-cp312-"},
+		{"the tree's own compiler is named", "2.22", "+gcc=12", "clang 18, a sysroot with glibc 2.27"},
+		{"and is not listed as the machine's", "2.22", "+gcc=12", "!tool gcc"},
+		{"an older glibc takes another compiler", "2.22", "glibc=2.17", "--config=clang_local"},
+		{"a newer one does not", "2.22", "glibc=2.28", "!--config=clang_local"},
+		{"a misspelt variable", "2.19", "answer=TF_NEED_CUDAA=1", "warning setting-unknown"},
+		{"a variable of later trees", "2.14", "answer=HERMETIC_PYTHON_URL=file:///python.tar", "warning setting-unknown"},
+		{"a variable that is read", "2.19", "answer=CC_OPT_FLAGS=-O3", "!setting-unknown"},
+		{"RHEL 9 gets the GCC of its libstdc++", "2.19", "cuda=12.4 caps=8.9 libstdc++=11", "tool gcc 11\n"},
+		{"RHEL 8 gets a clang", "2.19", "cuda=12.4 caps=8.9 libstdc++=8", "tool clang 17\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			expect(t, describe(t, c.mix).plan(t, testtrees.FS(t, c.release)), c.want, "!error ")
@@ -136,4 +161,32 @@ func TestNoTestedConfigurationIsRefused(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWithoutItsRulesATreeIsJudgedByTheTables(t *testing.T) {
+	files := testtrees.FS(t, "2.22")
+	delete(files, "downloads/rules_ml_toolchain/gpu/cuda/cuda_redist_versions.bzl")
+	expect(t, describe(t, "cuda=12.9 caps=12.0").plan(t, files), "answer HERMETIC_CUDA_VERSION=12.9.1", "!error ")
+	expect(t, describe(t, "cuda=13.2 caps=12.0").plan(t, files), "answer HERMETIC_CUDA_VERSION=13.2.0\n")
+	expect(t, describe(t, "cuda=14.0 caps=12.0").plan(t, files), "warning cuda-unsupported", "!error ")
+}
+
+func TestCompilersAreHeldToWhatTheyLinkWith(t *testing.T) {
+	files := testtrees.FS(t, "2.19")
+	s := describe(t, "libstdc++=11")
+	if missing := s.plan(t, files).Kit().Missing; !slices.ContainsFunc(missing, func(r request) bool { return r.Kind == toolchains.Clang && r.Libstdcxx == "11" }) {
+		t.Errorf("the clang is to be installed as %+v", missing)
+	}
+	s.recipe.Compiler.Name, s.recipe.Compiler.Version = "gcc", "13"
+	expect(t, s.plan(t, files), "error libstdcxx-too-old")
+
+	s = describe(t, "cuda=12.4 caps=8.9 by=clang clang=17")
+	s.tools[0].LLD, s.recipe.Compiler.Path = "", s.tools[0].Path
+	expect(t, s.plan(t, files), "error toolchain-missing", "links with lld")
+}
+
+func TestABazelThatCouldNotBeInstalledIsNotAdvised(t *testing.T) {
+	s := describe(t, "")
+	s.tools = append(s.tools, tool{Kind: toolchains.Bazel, Version: "6.5.0", Path: "/cache/bazel", Request: &request{Kind: toolchains.Bazel, Version: "6.1.0", Oldest: "6.1.0", Newest: "6"}})
+	expect(t, s.plan(t, testtrees.FS(t, "2.14")), "6.5.0 is used, since that one could not be installed", "!error ")
 }

@@ -48,6 +48,13 @@ type Inputs struct {
 	Patched   []patches.Edit
 	Workspace *workspace.Workspace
 	Overrides []Override
+	Repatches []Repatch
+	// Tags are the overrides that stand for release assets.
+	Tags []lock.Tag
+	// ReadDependency returns at least these files of a dependency, before any patch.
+	ReadDependency func(d workspace.Dependency, paths []string) (fs.FS, error)
+	// LocalPython has the address and digest of the build's Python, once that is packed to serve as the hermetic one.
+	LocalPython workspace.Python
 	// Disk holds Bazel's output.
 	Disk host.Disk
 	// Offline keeps the build from remote caches.
@@ -59,17 +66,21 @@ type Inputs struct {
 // Override is a recipe's override in the form that its repository's rule takes.
 type Override struct {
 	workspace.Override
-	// Transitive says that another repository declares this one, so Path goes to Bazel as a flag.
+	// Transitive says that only another repository declares this one.
 	Transitive bool
+	// Folder, if set, goes to Bazel as a flag, which beats every declaration.
+	Folder string
 	// Pin is what a lock records.
 	Pin string
 }
 
 // Plan is all that a build does.
 type Plan struct {
-	Source      Source            `json:"source"`
-	Bazel       Bazel             `json:"bazel"`
-	Python      string            `json:"python"`
+	Source Source `json:"source"`
+	Bazel  Bazel  `json:"bazel"`
+	Python string `json:"python"`
+	// Wheel is the file's name. A * stands for a part that only the build can tell.
+	Wheel       string            `json:"wheel,omitempty"`
 	Accelerator string            `json:"accelerator,omitempty"`
 	Toolchains  []toolchains.Tool `json:"toolchains"`
 	Configure   Configure         `json:"configure"`
@@ -84,6 +95,8 @@ type Plan struct {
 	Layout Layout `json:"-"`
 	// Dependencies are the tree's downloads, overrides applied.
 	Dependencies []workspace.Dependency `json:"-"`
+	// DependenciesRead are the archives that the plan itself looked into.
+	DependenciesRead []workspace.Dependency `json:"-"`
 	// Lock has all that is known before the build.
 	Lock *lock.Lock `json:"-"`
 
@@ -139,6 +152,7 @@ func Make(in Inputs) *Plan {
 	for _, m := range r.Mirrors {
 		p.Mirrors = append(p.Mirrors, Mirror{m.Prefix, m.Name, redact.URL(m.URL)})
 	}
+	p.noteDownloadedTools()
 	p.lay()
 	p.sizeBazel()
 	p.answer()
@@ -147,7 +161,9 @@ func Make(in Inputs) *Plan {
 	if command := p.PackageCommand(); command != nil {
 		p.Commands = append(p.Commands, command)
 	}
+	p.Wheel = p.wheelName()
 	p.checkTree()
+	p.checkSettings()
 	p.checkMachine()
 	p.checkRemotes()
 	p.Findings = p.Findings.Allow(r.Allow)

@@ -25,11 +25,11 @@ func TestWhatIsChosenUnasked(t *testing.T) {
 		{"2.19", "", []string{"tool clang 18", "tool python 3.12", "tool patchelf", "answer TF_NEED_CLANG=1", "pip_package:wheel"}},
 		{"2.19", "+gcc=12.2 +python=3.13.1 +python=3.10.4", []string{"tool gcc 12.2", "tool python 3.10.4", "xnn_enable_avxvnniint8=false"}},
 		{"2.19", "+gcc=13.2 +gcc=14.1 cuda=12.5 caps=8.9", []string{"tool gcc 13.2", "answer HERMETIC_CUDA_VERSION=12.5.1\n", "answer HERMETIC_CUDNN_VERSION=9.3.0\n"}},
-		{"2.19", "caps=7.5 driver=470.82", []string{"answer HERMETIC_CUDA_VERSION=11.8\n", "answer LOCAL_CUDA_PATH=\n", "tool clang 14", "!error "}},
+		{"2.19", "caps=7.5 driver=470.82", []string{"answer HERMETIC_CUDA_VERSION=11.8\n", "answer LOCAL_CUDA_PATH=\n", "tool gcc 11", "!error "}},
 		{"2.19", "cuda=12.4", []string{"warning capability-default", "answer HERMETIC_CUDA_COMPUTE_CAPABILITIES=7.5,8.0,9.0\n"}},
 		{"2.19", "caps=compute_90,8.0", []string{"answer HERMETIC_CUDA_COMPUTE_CAPABILITIES=sm_80,compute_90\n"}},
 		{"2.22", "caps=12.0 +cuda=12.4", []string{"answer HERMETIC_CUDA_VERSION=12.8.1\n", "answer LOCAL_CUDA_PATH=\n", "!clang_local", "!error "}},
-		{"2.22", "cuda=13.2 caps=12.0", []string{"answer HERMETIC_CUDA_VERSION=13.2.0\n"}},
+		{"2.22", "cuda=13.2 caps=12.0", []string{"this tree does not know CUDA 13.2"}},
 		{"2.22", "gcc=13", []string{"--config=clang_local", "--repo_env=CC=/opt/gcc-13"}},
 		{"1.15", "cpu=x86-64-v3", []string{"--copt=-mavx2", "!-march="}},
 	} {

@@ -77,10 +77,10 @@ func (p *Plan) windowsEnv() ([]string, proc.Env) {
 	}.Inherit("ProgramFiles", "ProgramFiles(x86)")
 }
 
-func (p *Plan) msvcCPUFlags() []string {
-	level := p.cpuLevel()
-	if p.in.Recipe.Compiler.CPU == "native" {
-		level = p.in.Machine.CPULevel
+func (w Wish) msvcCPUFlags() []string {
+	level := w.cpuLevel()
+	if w.Recipe.Compiler.CPU == "native" {
+		level = w.Machine.CPULevel
 	}
 	return map[int][]string{3: {"/arch:AVX2"}, 4: {"/arch:AVX512"}}[level]
 }

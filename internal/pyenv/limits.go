@@ -2,6 +2,7 @@ package pyenv
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/version"
@@ -30,10 +31,23 @@ func Limits(requires []string) []string {
 		match := requirementForm.FindStringSubmatch(requirement)
 		for _, b := range breaks {
 			if match != nil && Normalize(match[1]) == b.name && !version.AtLeast(match[2], b.madeBefore) {
-				limits = append(limits, b.limit)
+				if !states(requires, b.limit) {
+					limits = append(limits, b.limit)
+				}
 				break
 			}
 		}
 	}
 	return limits
+}
+
+var upperBound = regexp.MustCompile(`^([\w.-]+)[^;]*?(?:<=?|==) ?([\d.]+)[^;]*$`)
+
+// states reports whether a requirement with no marker already keeps a package within a limit.
+func states(requires []string, limit string) bool {
+	name, bound, _ := strings.Cut(limit, "<")
+	return slices.ContainsFunc(requires, func(requirement string) bool {
+		match := upperBound.FindStringSubmatch(requirement)
+		return match != nil && Normalize(match[1]) == name && version.Compare(match[2], bound) <= 0
+	})
 }

@@ -155,8 +155,10 @@ func (r *Recipe) checkRepositories(c *checker) {
 		r.Overrides[i].SHA256 = strings.ToLower(o.SHA256)
 		ways := len(slices.DeleteFunc([]string{string(o.Commit), o.SHA256, o.Path}, func(s string) bool { return s == "" }))
 		c.require(o.Name != "" && wordForm.MatchString(o.Name), "[[override]]", "Give it a name from `tfwheel deps`.", "an [[override]] has no usable name")
-		c.require(ways == 1 && (o.SHA256 == "" || o.URL != "") && (o.Path == "" || o.URL == ""), o.Name,
-			"Give it a commit (and a url), or a url with its sha256, or a path.", "the [[override]] of %s does not say what to take", o.Name)
+		repatches := len(o.Patches)+len(o.DropPatches) > 0
+		hasOneSource := ways == 1 && (o.SHA256 == "" || o.URL != "") && (o.Path == "" || o.URL == "")
+		c.require(hasOneSource || repatches && ways == 0 && o.URL == "", o.Name,
+			"Give it a commit (and a url), or a url with its sha256, or a path, or only patches or drop_patches.", "the [[override]] of %s does not say what to take", o.Name)
 		c.require(o.SHA256 == "" || store.IsDigest(r.Overrides[i].SHA256), o.SHA256, "Copy all 64 digits that sha256sum prints.", "%q is no sha256", o.SHA256)
 		c.require(!strings.HasPrefix(string(o.Commit), "-"), o.Name, "Name a commit or a tag.", "%q is not a commit", o.Commit)
 		c.require(!seen[o.Name], o.Name, "Keep one of them.", "%s has two overrides", o.Name)

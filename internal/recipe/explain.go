@@ -91,7 +91,7 @@ func keyHint(key string) string {
 			elsewhere = append(elsewhere, known)
 		}
 	}
-	if len(elsewhere) == 1 && !strings.Contains(elsewhere[0], ".") {
+	if slices.Contains(elsewhere, name) {
 		return name + " belongs at the top of the file, before the first [table]."
 	}
 	if len(elsewhere) == 1 {

@@ -47,6 +47,7 @@ func (r *Recipe) Finish(flags CommandLine) error {
 	}
 	r.finishCUDA(flags, here)
 	r.finishROCm(flags, here)
+	r.readAnswers()
 	r.Platform = flags.Platform
 	r.Allow, r.Targets = append(r.Allow, SplitVersions(flags.Allow...)...), flags.Targets
 	if problem := r.check(); problem != nil {
@@ -111,6 +112,7 @@ func (r *Recipe) addSite() error {
 		Proxy: cmp.Or(own.Proxy, n.Proxy), NoProxy: cmp.Or(own.NoProxy, n.NoProxy), CABundle: cmp.Or(own.CABundle, n.CABundle),
 		Netrc: cmp.Or(own.Netrc, n.Netrc), MirrorsOnly: own.MirrorsOnly || n.MirrorsOnly,
 		PipIndex: cmp.Or(own.PipIndex, n.PipIndex), CondaChannel: cmp.Or(own.CondaChannel, n.CondaChannel),
+		TagsForReleases: own.TagsForReleases || n.TagsForReleases,
 	}
 	return nil
 }

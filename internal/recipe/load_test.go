@@ -52,7 +52,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 	in := func(name string) string { return filepath.Join(r.Dir, name) }
 	equal(t, r.Patches, List{in("my-fix.patch")})
 	equal(t, r.Source, Source{DefaultSource, "bb465cdc0ed9c3b9b4f031505ea2294375677807"})
-	equal(t, r.Python, Python{Versions{"2.7"}, in("python/bin/python"), List{"scipy<1.3"}})
+	equal(t, r.Python, Python{Versions{"2.7"}, in("python/bin/python"), List{"scipy<1.3"}, false})
 	equal(t, *r.CUDA, CUDA{
 		Version: "7.5", Path: in("cuda"), CuDNN: "5.0.5", CuDNNArchive: in("cudnn.tgz"), NCCLPath: in("nccl"),
 		Capabilities: Versions{"5.2", "GTX 780"}, Compiler: "nvcc", Hermetic: true,

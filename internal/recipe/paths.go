@@ -54,6 +54,9 @@ func (r *Recipe) resolvePaths() {
 	}
 	for i := range r.Overrides {
 		paths = append(paths, &r.Overrides[i].Path)
+		for j := range r.Overrides[i].Patches {
+			paths = append(paths, &r.Overrides[i].Patches[j])
+		}
 		r.Overrides[i].URL = address(r.Dir, r.Overrides[i].URL)
 	}
 	for i := range r.Mirrors {

@@ -51,6 +51,8 @@ type Python struct {
 	Version  Versions `toml:"version"`
 	Path     string   `toml:"path"`
 	Packages List     `toml:"packages"`
+	// Local has this Python serve as the tree's hermetic one.
+	Local bool `toml:"local"`
 }
 
 // CUDA is the [cuda] table, whose presence asks for a GPU build.
@@ -115,7 +117,13 @@ type Override struct {
 	StripPrefix *string `toml:"strip_prefix"`
 	Path        string  `toml:"path"`
 	Transitive  bool    `toml:"transitive"`
+	// Patches are the recipe's own for this repository, and DropPatches the file names of the tree's that are left out.
+	Patches     List `toml:"patches"`
+	DropPatches List `toml:"drop_patches"`
 }
+
+// HasSource is false for an override that changes only the patches.
+func (o Override) HasSource() bool { return o.Commit != "" || o.SHA256 != "" || o.Path != "" }
 
 // Network is the [network] table.
 type Network struct {
@@ -126,6 +134,8 @@ type Network struct {
 	MirrorsOnly  bool   `toml:"mirrors_only"`
 	PipIndex     string `toml:"pip_index"`
 	CondaChannel string `toml:"conda_channel"`
+	// TagsForReleases lets a git tag stand for a release asset that cannot be had.
+	TagsForReleases bool `toml:"tags_for_releases"`
 }
 
 // Wheel is the [wheel] table.

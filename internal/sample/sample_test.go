@@ -60,7 +60,7 @@ func TestEveryQuestionHasAnAnswer(t *testing.T) {
 		t.Fatal(err)
 	}
 	answers, open := script.Answer(configure.Settings{CUDA: &configure.CUDA{Version: "12.4"}})
-	if len(script.Questions) != 10 || len(answers) != 8 || len(open) != 0 {
+	if len(script.Questions) != 11 || len(answers) != 9 || len(open) != 0 {
 		t.Errorf("questions %v, answers %v, open %v", script.Questions, answers, open)
 	}
 }

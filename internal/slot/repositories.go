@@ -14,12 +14,16 @@ func (p Paths) repositories() string { return filepath.Join(p.Output, "external"
 
 func (p Paths) repositoriesSeal() string { return p.In("external.json") }
 
-// DropRepositories makes Bazel fetch every repository again.
-func (s *Slot) DropRepositories() error {
-	if err := errors.Join(os.RemoveAll(s.repositoriesSeal()), store.Remove(s.repositories())); err != nil {
-		return err
+// DropRepositories makes Bazel fetch the chosen repositories again.
+func (s *Slot) DropRepositories(chosen func(name string) bool) error {
+	entries, _ := os.ReadDir(s.repositories())
+	var errs []error
+	for _, entry := range entries {
+		if name := entry.Name(); !strings.HasSuffix(name, ".marker") && chosen(name) {
+			errs = append(errs, os.RemoveAll(filepath.Join(s.repositories(), "@"+name+".marker")), store.Remove(filepath.Join(s.repositories(), name)))
+		}
 	}
-	return s.SealRepositories()
+	return errors.Join(errs...)
 }
 
 // SealRepositories records the repositories as Bazel has left them.
@@ -31,7 +35,7 @@ func (s *Slot) SealRepositories() error {
 func (s *Slot) DropDamagedRepositories() error {
 	var seal store.Seal
 	if store.ReadJSON(s.repositoriesSeal(), &seal) != nil {
-		return s.DropRepositories()
+		return errors.Join(s.DropRepositories(func(string) bool { return true }), s.SealRepositories())
 	}
 	damaged := map[string]bool{}
 	for _, name := range seal.Broken(s.repositories()) {
@@ -39,9 +43,5 @@ func (s *Slot) DropDamagedRepositories() error {
 			damaged[repository] = true
 		}
 	}
-	var err error
-	for name := range damaged {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(s.repositories(), "@"+name+".marker")), store.Remove(filepath.Join(s.repositories(), name)))
-	}
-	return err
+	return s.DropRepositories(func(name string) bool { return damaged[name] })
 }

@@ -60,6 +60,9 @@ func (c Cache) findCommit(ctx context.Context, address, ref string) (*repository
 	return nil, nil, failure
 }
 
+// IsWholeHash reports whether a ref is all of a commit's hash, and so always names the same files.
+func IsWholeHash(ref string) bool { return len(ref) == 40 && hashForm.MatchString(ref) }
+
 // isHashOf tells a hash from a branch whose name looks like one, as a date does.
 func isHashOf(ref string, commit *object.Commit) bool {
 	return hashForm.MatchString(ref) && strings.HasPrefix(commit.Hash.String(), ref)

@@ -181,6 +181,23 @@ func TestWholeCanBeClonedFrom(t *testing.T) {
 	}
 }
 
+func TestAnAbsentFileFailsOnlyTheCommitsThatHaveIt(t *testing.T) {
+	dir := t.TempDir()
+	pinned := shell(t, dir, `git init -q; export GIT_AUTHOR_NAME=t GIT_AUTHOR_EMAIL=t@example.com GIT_COMMITTER_NAME=t GIT_COMMITTER_EMAIL=t@example.com
+echo large >file; git add file; git commit -qm old; git tag old
+echo small >file; git commit -qam new; git tag new
+rm -f .git/objects/$(git rev-parse old:file | sed 's,..,&/,'); git rev-parse HEAD`)
+	for _, pin := range []string{pinned, pinned[:7], "new"} {
+		whole, commit, err := newCache(t).Whole(t.Context(), "tf", dir, pin)
+		if check(t, err); commit != pinned || shell(t, t.TempDir(), "git clone -q '"+whole+"' . 2>/dev/null; git show "+pin+":file") != "small" {
+			t.Errorf("%s gives %s", pin, commit)
+		}
+	}
+	if _, _, err := newCache(t).Whole(t.Context(), "tf", dir, "old"); err == nil {
+		t.Error("a commit that lacks a file counts as fetched")
+	}
+}
+
 func TestRemakeGivesGitHubsBytes(t *testing.T) {
 	s := newSite(t)
 	hash := shell(t, s.path("tf"), "git tag release/2 r1; git rev-parse main")
@@ -190,15 +207,19 @@ func TestRemakeGivesGitHubsBytes(t *testing.T) {
 		"archive/refs/tags/release/2.tar.gz":     "git archive --prefix=tf-release-2/ release/2 | gzip -cn",
 		"archive/" + hash[:7] + ".tar.gz":        "git archive --prefix=tf-" + hash + "/ main | gzip -cn",
 		"archive/" + hash + ".zip":               "TZ=America/Los_Angeles git archive --format=zip --prefix=tf-" + hash + "/ main",
+		"archive/" + hash + "/any-name.tar.gz":   "git archive --prefix=tf-" + hash + "/ main | gzip -cn",
 		"releases/download/v1.0/tf-1.0.0.tar.gz": "git archive --prefix=tf-1.0.0/ v1.0 | gzip -cn",
 	} {
 		path := filepath.Join(t.TempDir(), "made")
-		check(t, c.Remake(t.Context(), "https://github.com/org/tf/"+address, path))
+		check(t, c.Remake(t.Context(), "https://github.com/org/tf/"+address, path, true))
 		if same := shell(t, s.path("tf"), script+" | cmp - '"+path+"' && echo same || :"); same != "same" {
 			t.Errorf("%s: %s", address, same)
 		}
 	}
-	if err := c.Remake(t.Context(), "https://github.com/unmirrored/tf/archive/v1.0.zip", ""); !errors.Is(err, errors.ErrUnsupported) {
+	if err := c.Remake(t.Context(), "https://github.com/unmirrored/tf/archive/v1.0.zip", "", true); !errors.Is(err, errors.ErrUnsupported) {
 		t.Errorf("with no mirror: %v", err)
+	}
+	if err := c.Remake(t.Context(), "https://github.com/org/tf/releases/download/v1.0/tf-1.0.0.tar.gz", "", false); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("a release asset that no digest will check: %v", err)
 	}
 }

@@ -1,42 +1,44 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/proc"
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
-var (
-	githubArchive = regexp.MustCompile(`^(https://github\.com/[^/]+/([^/]+))/archive/(?:refs/(?:tags|heads)/)?(.+)\.(tar\.gz|zip)$`)
-	// Many release files are made by git archive too, with their own name as the top folder.
-	githubRelease = regexp.MustCompile(`^(https://github\.com/[^/]+/[^/]+)/releases/download/([^/]+)/(.+)\.(tar\.gz|zip)$`)
-	versionTag    = regexp.MustCompile(`^v(\d)`)
-)
+// Remake writes to path the archive that GitHub or GitLab would give for an address, from a git mirror of that
+// repository. The caller must check its digest: their way of making them has changed over the years.
+// Some release assets come from git archive too. Most do not, so one is made only if a digest will check it.
+func (c Cache) Remake(ctx context.Context, address, path string, checked bool) error {
+	var failures []error
+	for _, origin := range Origins(address) {
+		canMake := origin.Format == "tar.gz" || origin.Format == "zip"
+		if !canMake || origin.Release && !checked || len(c.Fetch.Mirrors.For("", origin.Repository)) == 0 {
+			continue
+		}
+		err := c.remake(ctx, origin, path)
+		if err == nil {
+			return nil
+		}
+		failures = append(failures, err)
+	}
+	return cmp.Or(errors.Join(failures...), errors.ErrUnsupported)
+}
 
-// Remake writes to path the archive that GitHub would give for an address, from a git mirror of that
-// repository. The caller must check its digest: GitHub's way of making them has changed over the years.
-func (c Cache) Remake(ctx context.Context, address, path string) error {
-	var repository, ref, prefix, format string
-	if m := githubArchive.FindStringSubmatch(address); m != nil {
-		repository, ref, prefix, format = m[1], m[3], m[2]+"-"+strings.ReplaceAll(versionTag.ReplaceAllString(m[3], "$1"), "/", "-"), m[4]
-	} else if m := githubRelease.FindStringSubmatch(address); m != nil {
-		repository, ref, prefix, format = m[1], m[2], m[3], m[4]
-	}
-	if repository == "" || len(c.Fetch.Mirrors.For("", repository)) == 0 {
-		return errors.ErrUnsupported
-	}
-	repo, commit, err := c.findCommit(ctx, repository, ref)
+func (c Cache) remake(ctx context.Context, origin Origin, path string) error {
+	repo, commit, err := c.findCommit(ctx, origin.Repository, origin.Ref)
 	if err != nil {
 		return err
 	}
-	if hashForm.MatchString(ref) {
-		prefix = prefix[:len(prefix)-len(ref)] + commit.Hash.String()
+	prefix, format := origin.Folder, origin.Format
+	if name, endsInRef := strings.CutSuffix(prefix, origin.Ref); endsInRef && isHashOf(origin.Ref, commit) {
+		prefix = name + commit.Hash.String()
 	}
 	// A zip holds local times, and GitHub's are Californian.
 	env := proc.BaseEnv().With(proc.Env{"TZ": "America/Los_Angeles", "GIT_CONFIG_NOSYSTEM": "1"})

@@ -50,6 +50,13 @@ func (c Cache) mountSubmodules(ctx context.Context, snapshot *Snapshot, tree *gi
 	return nil
 }
 
+// DropSubmodules leaves the folder of each submodule of a commit empty.
+func (s *Snapshot) DropSubmodules() {
+	if tree, isCommit := s.FS.(*gitFS); isCommit {
+		tree.mounts, s.Submodules = map[string]gitEntry{".": tree.mounts["."]}, nil
+	}
+}
+
 // Modules reads a .gitmodules file, in the order of its paths.
 func Modules(text []byte) []Submodule {
 	parsed := config.NewModules()

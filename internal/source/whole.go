@@ -43,10 +43,12 @@ func (c Cache) Whole(ctx context.Context, name, address, pin string) (dir, commi
 	failure := &fetch.Error{Name: name, URL: redact.URL(address), Offline: c.Fetch.Offline}
 	for _, place := range c.places(name, address) {
 		from := remote{Cache: c, address: place, dir: dir}
-		if err = from.fetch(ctx, 0, allRefs...); err == nil {
-			if err = pointHeadAtABranch(dir); err == nil && !have() && len(pin) == 40 {
-				err = from.fetch(ctx, 0, "+"+pin+":refs/heads/pinned-"+pin)
-			}
+		err = from.fetch(ctx, 0, allRefs...)
+		if pin != "" && ctx.Err() == nil && (err != nil || !have() && len(pin) == 40) {
+			err = from.fetchAlone(ctx, pin, err)
+		}
+		if err == nil {
+			err = pointHeadAtABranch(dir)
 		}
 		if err == nil && have() {
 			return dir, commit, nil
@@ -57,6 +59,26 @@ func (c Cache) Whole(ctx context.Context, name, address, pin string) (dir, commi
 		return dir, commit, nil
 	}
 	return "", "", failure
+}
+
+// fetchAlone brings a commit that no branch leads to, or one whose history could not be fetched, for the reason given.
+// A mirror may lack a file of another commit, so in that case the history is left out.
+func (r remote) fetchAlone(ctx context.Context, pin string, historyFailure error) error {
+	depth := 0
+	if historyFailure != nil {
+		depth = 1
+	}
+	refspec := "+" + pin + ":refs/heads/pinned-" + pin
+	if !hashForm.MatchString(pin) {
+		refspec = "+refs/tags/" + pin + ":refs/tags/" + pin
+	} else if _, commit, err := commitIn(r.address, pin); err == nil {
+		// Only a repository on this machine can say what a short hash stands for.
+		refspec = "+" + commit.Hash.String() + ":refs/heads/pinned-" + pin
+	}
+	if err := r.fetch(ctx, depth, refspec); err != nil {
+		return cmp.Or(historyFailure, err)
+	}
+	return nil
 }
 
 // pointHeadAtABranch gives a clone something to check out where there is no master.

@@ -38,3 +38,9 @@ func CUDA(t testing.TB) string {
 	t.Helper()
 	return Install(t, toolchains.Request{Kind: toolchains.CUDA, Version: "12.4"}).Path
 }
+
+// CuDNN returns a cuDNN 9.10 for that toolkit.
+func CuDNN(t testing.TB) toolchains.Tool {
+	t.Helper()
+	return Install(t, toolchains.Request{Kind: toolchains.CuDNN, Version: "9.10", CUDA: "12.4"})
+}

@@ -20,7 +20,9 @@ const PipPackage = "tensorflow/tools/pip_package"
 
 // Facts are what a tree says of itself.
 type Facts struct {
-	Version   string
+	Version string
+	// Project is the name of the distribution, such as tensorflow.
+	Project   string
 	Bazel     BazelRange
 	Configure *configure.Script
 	RC        bazelrc.File
@@ -36,9 +38,12 @@ type Facts struct {
 	// CxxStandard is 11, 14, 17 and so on.
 	CxxStandard string
 	// HermeticCC says that the tree brings its own C++ compiler.
-	HermeticCC bool
-	// ModernXNNPACK says that the tree compiles with -mavx512fp16.
-	ModernXNNPACK bool
+	HermeticCC  bool
+	OwnCompiler OwnCompiler
+	// VendorsXLA says that XLA is a workspace of its own inside the tree, as it is from 2.15 on.
+	VendorsXLA bool
+	// NativePatcher says that Bazel itself applies the patches of the tree's dependencies. Unlike the patch program, it allows no fuzz.
+	NativePatcher bool
 	// BuildPrograms and PackagePrograms are the small tools that ./configure and the packaging call.
 	BuildPrograms, PackagePrograms []string
 	// GNURealpath says that the build calls realpath with an option that macOS's own lacks.
@@ -112,6 +117,8 @@ func Read(tree fs.FS) (*Facts, error) {
 	if f.Bazel = r.bazelRange(); f.Bazel == (BazelRange{}) {
 		return nil, unrecognised("the tree does not say which Bazel it wants")
 	}
+	f.Project = cmp.Or(first(`(?m)^\s*(?:project_)?name ?= ?['"]([\w.-]+)['"]`, r.text(PipPackage+"/setup.py", PipPackage+"/setup.py.tpl")), "tensorflow")
+	f.NativePatcher = strings.Contains(r.text("third_party/repo.bzl"), "ctx.patch(")
 	f.ToolsRC = r.has("tools/bazel.rc.template") || r.has("tools/bazel.rc")
 	f.Python, f.CUDA, f.ROCm = r.python(), r.cuda(f), r.rocm(f)
 	r.readCompiler(f)
@@ -153,7 +160,7 @@ func (r reader) readCompiler(f *Facts) {
 	}
 	f.HermeticCC = f.RC.Has("clang_local") && strings.Contains(workspace, "@rules_ml_toolchain//cc")
 	f.CxxStandard = cmp.Or(first(`\+\+(\d\d)`, f.RC.Value("-std", "", "linux")), "11")
-	f.ModernXNNPACK = strings.Contains(r.text(".bazelrc"), "xnn_enable_avx512fp16")
+	f.VendorsXLA = r.has("third_party/xla/WORKSPACE")
 }
 
 func (r reader) readPrograms(f *Facts) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/proc"
 	"github.com/tfwheel/tfwheel/internal/pyenv"
 )
@@ -28,6 +29,8 @@ func (r *run) install(ctx context.Context) bool {
 	detail := "in a fresh environment of Python " + r.Python.Version
 	if len(limits) > 0 {
 		detail += ", with " + strings.Join(limits, " and ") + ", which the wheel needs and does not say"
+		r.Findings.Add(finding.Warnf(finding.RequirementMissing, "the wheel does not require %s, so it may not import after a plain pip install", strings.Join(limits, " or ")).
+			WithFix("Install it with `tfwheel install`, or give pip those limits too."))
 	}
 	r.record(Check{"install", Passed, detail})
 	return true

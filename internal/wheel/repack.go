@@ -21,6 +21,8 @@ type RepackOptions struct {
 	// where the wheel holds native code and claims no ABI, or a platform that its binaries exceed.
 	// With no Platform, or one that they exceed too, the binaries' own system and processor are named.
 	Python, ABI, Platform string
+	// Requires, unless it is empty, replaces the requirements.
+	Requires []string `json:",omitempty"`
 	// Time is every member's time; a zip file holds none before 1980.
 	Time time.Time
 }
@@ -54,6 +56,9 @@ func Repack(src, destDir string, o RepackOptions) (path string, err error) {
 		"METADATA": func(h *headers) {
 			h.set("Name", name)
 			h.set("Version", version)
+			if len(o.Requires) > 0 && !slices.Equal(o.Requires, info.Requires) {
+				h.set("Requires-Dist", o.Requires...)
+			}
 		},
 		"WHEEL": func(h *headers) {
 			if len(info.Binaries) > 0 {

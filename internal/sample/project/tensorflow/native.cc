@@ -3,6 +3,10 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+// As in TensorFlow, these tie the module to the libstdc++ whose headers it was built with.
+#include <iostream>
+#include <sstream>
+
 #include "tensorflow/core/gpu.h"
 #include "tensorflow/core/matmul.h"
 #include "tensorflow/core/public/version.h"
@@ -30,8 +34,10 @@ PyObject* MatMul(PyObject*, PyObject* args) {
   PyBuffer_Release(&a);
   PyBuffer_Release(&b);
   PyBuffer_Release(&out);
-  if (problem) return PyErr_Format(PyExc_RuntimeError, "matmul: %s", problem);
-  Py_RETURN_NONE;
+  if (!problem) Py_RETURN_NONE;
+  std::ostringstream message;
+  message << "matmul: " << problem;
+  return PyErr_Format(PyExc_RuntimeError, "%s", message.str().c_str());
 }
 
 PyObject* GpuCount(PyObject*, PyObject*) { return Py_BuildValue("i", tensorflow::gpu::Count()); }

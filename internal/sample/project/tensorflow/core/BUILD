@@ -40,6 +40,10 @@ cc_library(
         "//conditions:default": [],
     }),
     linkstatic = True,
+    textual_hdrs = [
+        "//tensorflow/stream_executor/cuda:cuda_runtime_13_0.inc",
+        "//tensorflow/stream_executor/cuda:cudnn_9_0.inc",
+    ],
     deps = [
         ":matmul",
         ":version",

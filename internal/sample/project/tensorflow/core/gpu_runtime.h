@@ -7,7 +7,8 @@
 #define GPU(name) hip##name
 #define GPU_PLATFORM "rocm"
 #else
-#include <cuda_runtime.h>
+#include "tensorflow/stream_executor/cuda/cuda_runtime_13_0.inc"
+#include "tensorflow/stream_executor/cuda/cudnn_9_0.inc"
 #define GPU(name) cuda##name
 #define GPU_PLATFORM "cuda"
 #endif

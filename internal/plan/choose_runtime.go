@@ -1,0 +1,55 @@
+package plan
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// libstdcxxOf returns the GCC release of a compiler's C++ headers, or "". That of a GCC is known before it is installed.
+func libstdcxxOf(compiler tool) string {
+	if compiler.Kind == toolchains.GCC {
+		return cmp.Or(compiler.Libstdcxx, version.Cut(compiler.Version, 1))
+	}
+	return compiler.Libstdcxx
+}
+
+// headersForClang returns the GCC release whose C++ headers an installed clang is to have:
+// one that this machine's libstdc++ runs, and that the tree's code is known to pass.
+func (c chooser) headersForClang() string {
+	const lastLenient = "12"
+	if c.Machine.Libstdcxx == "" || version.AtLeast(c.Machine.Libstdcxx, lastLenient) {
+		return lastLenient
+	}
+	return c.Machine.Libstdcxx
+}
+
+// outrunsLibstdcxx reports whether what a compiler from conda-forge builds may need a newer libstdc++ than this machine's.
+// A system's own compilers come with theirs, or link what it lacks into each program.
+func (c chooser) outrunsLibstdcxx(compiler tool) bool {
+	fromCondaForge := compiler.Prefix != "" || compiler.Path == ""
+	return fromCondaForge && !version.AtMost(libstdcxxOf(compiler), c.Machine.Libstdcxx)
+}
+
+func (c chooser) checkLibraries() {
+	if c.Recipe.CUDA != nil && c.needsLLD() && lacksLLD(c.Compiler) {
+		c.Findings.Add(finding.Errorf(finding.ToolchainMissing, "this tree's --config=cuda_clang links with lld, which %s does not find", c.Compiler.Path).
+			WithFix("Install the lld of that clang's version, or leave out [compiler] path and put a conda client on PATH."))
+	}
+	if !c.outrunsLibstdcxx(c.Compiler) {
+		return
+	}
+	f := finding.Errorf(finding.LibstdcxxTooOld, "what %s %s builds needs the libstdc++ of GCC %s, and this machine has that of %s",
+		c.Compiler.Kind.Title(), c.Compiler.Version, libstdcxxOf(c.Compiler), c.Machine.Libstdcxx).
+		WithFix(`Set [compiler] name = "clang" and no version or path, or use the system's own compiler, such as Red Hat's gcc-toolset.`)
+	// A Python from conda may bring its own, and a lock's build has passed its checks before.
+	_, noOwnLibrary := os.Stat(filepath.Join(c.Kit.Python.Prefix, "lib", "libstdc++.so.6"))
+	if c.Kit.Python.Prefix != "" && noOwnLibrary == nil || c.Locked != nil || len(c.Recipe.Targets) > 0 {
+		f.Severity = finding.Warning
+	}
+	c.Findings.Add(f)
+}

@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/spell"
+)
+
+// readElsewhere start the variables that Bazel's own rules and the tree's pinned ones read.
+var readElsewhere = []string{"BAZEL_", "CC", "LLVM_", "SYSROOT_", "PIP_", "RULES_PYTHON_", "CUDA_REDIST_", "HERMETIC_NCCL_", "HERMETIC_NVSHMEM_", "LOCAL_"}
+
+// checkSettings finds the raw answers and configs that would do nothing, or stop Bazel.
+func (p *Plan) checkSettings() {
+	facts := p.in.Tree
+	var asked []string
+	for _, question := range facts.Configure.Questions {
+		asked = append(asked, question.Variable)
+	}
+	for _, variable := range slices.Sorted(maps.Keys(p.in.Recipe.Configure)) {
+		isRead := facts.Configure.Reads(variable) || p.in.Workspace.Mentions(variable) ||
+			slices.ContainsFunc(readElsewhere, func(start string) bool { return strings.HasPrefix(variable, start) })
+		if isRead {
+			continue
+		}
+		fix := spell.Hint(variable, asked, "Take it out of [configure], unless one of the tree's dependencies reads it.")
+		if strings.HasPrefix(variable, "HERMETIC_PYTHON_") {
+			fix = "Set [python] local = true to have the build's own Python serve."
+		}
+		p.Findings.Add(finding.Warnf(finding.SettingUnknown, "neither ./configure nor the workspace of TensorFlow %s reads %s", facts.Version, variable).WithFix("%s", fix))
+	}
+	flags := p.in.Recipe.Bazel.Flags
+	for i, flag := range flags {
+		config, isConfig := strings.CutPrefix(flag, "--config=")
+		isConfig = isConfig || i > 0 && flags[i-1] == "--config"
+		if !isConfig || facts.RC.Has(config) || facts.Configure.Defines(config) {
+			continue
+		}
+		p.Findings.Add(finding.Errorf(finding.SettingUnknown, "TensorFlow %s has no --config=%s", facts.Version, config).
+			WithFix("%s", spell.Hint(config, slices.Sorted(maps.Keys(facts.RC)), "Take it out of [bazel] flags.")))
+	}
+}
