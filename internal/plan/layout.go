@@ -137,7 +137,9 @@ func (p *Plan) buildPackages() []string {
 	if p.in.Locked != nil {
 		ready = len(p.in.Locked.BuildPackages) == 0
 	}
-	if facts.Hermetic || ready && len(extra) == 0 {
+	// A lock from a hermetic tree that names no packages had no environment.
+	lockHasNone := facts.Hermetic && p.in.Locked != nil && ready
+	if len(facts.Packages) == 0 || lockHasNone || ready && len(extra) == 0 {
 		return nil
 	}
 	packages := slices.Concat(facts.Packages, conditional, extra)

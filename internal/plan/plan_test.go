@@ -39,6 +39,14 @@ func TestWhatIsChosenUnasked(t *testing.T) {
 	}
 }
 
+func TestAPackagingScriptGetsItsPackagesThoughPythonIsHermetic(t *testing.T) {
+	for release, want := range map[string][]string{"2.14": {"wheel", "setuptools"}, "2.19": nil} {
+		if got := describe(t, "python=3.11").plan(t, testtrees.FS(t, release)).Layout.Packages; !slices.Equal(got, want) {
+			t.Errorf("%s gets %q, want %q", release, got, want)
+		}
+	}
+}
+
 func TestPython2GetsItsBackports(t *testing.T) {
 	for python, want := range map[string]bool{"2.7": true, "3.7": false} {
 		packages := describe(t, "python="+python).plan(t, testtrees.FS(t, "1.15")).Layout.Packages

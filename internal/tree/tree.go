@@ -120,7 +120,7 @@ func Read(tree fs.FS) (*Facts, error) {
 	f.Project = cmp.Or(first(`(?m)^\s*(?:project_)?name ?= ?['"]([\w.-]+)['"]`, r.text(PipPackage+"/setup.py", PipPackage+"/setup.py.tpl")), "tensorflow")
 	f.NativePatcher = strings.Contains(r.text("third_party/repo.bzl"), "ctx.patch(")
 	f.ToolsRC = r.has("tools/bazel.rc.template") || r.has("tools/bazel.rc")
-	f.Python, f.CUDA, f.ROCm = r.python(), r.cuda(f), r.rocm(f)
+	f.Python, f.CUDA, f.ROCm = r.python(f.WheelTarget), r.cuda(f), r.rocm(f)
 	r.readCompiler(f)
 	r.readPrograms(f)
 	r.readDamage(f)

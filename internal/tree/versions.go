@@ -35,7 +35,7 @@ type Python struct {
 	Hermetic bool
 	// Versions are those with a requirements lock, or else those that setup.py lists, oldest first.
 	Versions []string
-	// Packages are what a build that is not hermetic imports, as pip names them.
+	// Packages are what the build imports from outside Bazel, as pip names them.
 	Packages []string
 	// NumPy is setup.py's requirement, such as ">=1.16.0,<1.19.0".
 	NumPy string
@@ -43,7 +43,7 @@ type Python struct {
 	Conditional []string
 }
 
-func (r reader) python() Python {
+func (r reader) python(wheelTarget string) Python {
 	var p Python
 	locks, _ := fs.Glob(r.FS, "requirements_lock_3_*.txt")
 	for _, lock := range locks {
@@ -52,10 +52,13 @@ func (r reader) python() Python {
 		}
 	}
 	setup := r.text(PipPackage+"/setup.py", PipPackage+"/setup.py.tpl")
+	// The packaging script runs outside Bazel, and so with the build's own Python even where the rest is hermetic.
+	if !p.Hermetic || wheelTarget != "wheel" {
+		p.Packages = []string{"wheel", "setuptools"}
+	}
 	if !p.Hermetic {
 		p.Versions = all(`Python :: (\d\.\d+)`, setup)
 		p.NumPy = strings.ReplaceAll(first(`['"]numpy\s*([<>=~][\d\s.,<>=!~]*\d)['"]`, setup), " ", "")
-		p.Packages = []string{"wheel", "setuptools"}
 		p.Conditional = all(`'(numpy\b[^';\n]*;[^'\n]*)'`, setup)
 		// The API generator imports the package, and with it Python 2's backports.
 		for _, name := range []string{"enum34", "mock"} {
