@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
+	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/plan"
@@ -90,7 +91,7 @@ func (b *build) runBazel(ctx context.Context, args []string, each func(string)) 
 	}
 	// To Bazel every failed download is a 404 from the relay, which knows the true cause.
 	if len(failed) > 0 || causes.Has(finding.DownloadFailed) || causes.Has(finding.BuildFailed) {
-		if known := finding.From(errors.Join(b.stillMissing(failures, traffic)...)); len(known) > 0 {
+		if known := finding.From(errors.Join(stillMissing(failures, traffic, b.sources.Fetch.Mirrors)...)); len(known) > 0 {
 			causes = append(known, slices.DeleteFunc(causes, func(f finding.Finding) bool { return f.ID == finding.DownloadFailed })...)
 		}
 	}
@@ -113,10 +114,15 @@ func (b *build) linkTools() error {
 }
 
 // stillMissing leaves out the failures of addresses for which another one gave the same file.
-func (b *build) stillMissing(failures []error, traffic lock.Traffic) []error {
+func stillMissing(failures []error, traffic lock.Traffic, mirrors fetch.Mirrors) []error {
+	var got []string
+	for _, d := range traffic.Downloads {
+		// A tree may name a mirror's address itself, and the record has the address that the mirror stands for.
+		got = slices.Concat(got, []string{d.URL}, mirrors.Plain().For("", d.URL))
+	}
 	return slices.DeleteFunc(worthTelling(failures), func(failure error) bool {
-		return slices.ContainsFunc(traffic.Downloads, func(d lock.Download) bool {
-			_, address, _ := strings.Cut(d.URL, "://")
+		return slices.ContainsFunc(got, func(address string) bool {
+			_, address, _ = strings.Cut(address, "://")
 			return strings.Contains(failure.Error(), "/"+address)
 		})
 	})
