@@ -90,6 +90,9 @@ compiler = { name = "clang", version = "17" }
 	planned := u.run(0, "plan").printed
 	o := u.run(0, "build")
 	u.wantChecks(o, verify.Passed, "import", "matmul", "training")
+	if compiles := o.Builds[0].Compiles; compiles == nil || compiles.Plain == 0 {
+		t.Errorf("no compile went through the launcher: %+v", compiles)
+	}
 	if name := filepath.Base(o.Wheels[0].Path); !strings.Contains(planned, `"wheel": "`+name+`"`) {
 		t.Errorf("the wheel is %s, and the plan says otherwise:\n%s", name, planned)
 	}

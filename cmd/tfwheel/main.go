@@ -10,11 +10,16 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/tfwheel/tfwheel/internal/launcher"
 )
 
 func main() { os.Exit(run(os.Args)) }
 
 func run(args []string) int {
+	if len(args) > 1 && args[1] == launcher.Subcommand {
+		return launcher.Main(args[2:])
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A second Ctrl-C ends us at once, and the first does in time even if some work never looks up.

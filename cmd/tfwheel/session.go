@@ -53,9 +53,13 @@ func openSession(c *cli.Context, path string) (*pipeline.Session, error) {
 		Python: c.StringSlice("python"), Capabilities: c.StringSlice("capabilities"), Allow: c.StringSlice("allow"), Targets: c.StringSlice("target"),
 		ROCm: c.String("rocm"), GFX: c.StringSlice("gfx"), Platform: c.String("platform"),
 	}
+	program, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
 	options := pipeline.Options{
 		Out: c.String("out"), Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu"), Locked: c.Bool("locked"), LockFile: c.String("lock"),
-		IfChanged: c.Bool("if-changed"), TimeLimit: c.Duration("time-limit"),
+		IfChanged: c.Bool("if-changed"), TimeLimit: c.Duration("time-limit"), Program: program,
 	}
 	watcher := observer{term.NewProgress(os.Stderr)}
 	if c.String("bundle") != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/launcher"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/proc"
@@ -24,6 +26,13 @@ func (b *build) bazel(ctx context.Context) (report.Status, error) {
 	b.observer.Say("Bazel's output goes to " + b.report.Log)
 	if b.plan.MakesWheel() {
 		b.headStart = b.prepareChecks(ctx)
+	}
+	if b.plan.Layout.Launcher && b.Program != "" {
+		folder, err := launcher.Install(b.slot.Output, b.Program)
+		if err != nil {
+			return report.Failed, err
+		}
+		defer b.reportSharedWork(folder)
 	}
 	for jobs := b.plan.Bazel.Jobs; ; jobs /= 2 {
 		stats := &bazel.Stats{}
@@ -46,6 +55,20 @@ func (b *build) bazel(ctx context.Context) (report.Status, error) {
 			WithFix("Set [bazel] jobs = %d to start that way.", jobs/2)
 		b.report.Findings.Add(healed)
 		b.observer.Say(healed.Message)
+	}
+}
+
+func (b *build) reportSharedWork(folder launcher.Folder) {
+	outcomes := folder.Outcomes()
+	if len(outcomes) == 0 {
+		return
+	}
+	b.report.Compiles = &report.Compiles{
+		Plain: outcomes[launcher.Plain], SharedHeaders: outcomes[launcher.Shared], Retried: outcomes[launcher.Retried],
+		Reused: outcomes[launcher.Reused], Precompiled: outcomes[launcher.Precompiled],
+	}
+	if c := b.report.Compiles; c.SharedHeaders+c.Reused > 0 {
+		b.observer.Say(fmt.Sprintf("compiles that shared work: %d used precompiled headers, and %d took an object that was made already", c.SharedHeaders, c.Reused))
 	}
 }
 

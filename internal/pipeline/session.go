@@ -46,6 +46,8 @@ type Options struct {
 	// Locked holds the build to LockFile, or else to the lock that it finds.
 	Locked   bool
 	LockFile string
+	// Program is tfwheel itself, which Bazel's compiles call as their launcher. Without it they share nothing.
+	Program string
 }
 
 // Session is one command's work. [Session.Close] ends it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/launcher"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/redact"
@@ -105,8 +106,11 @@ func (s *Session) arrange(ctx context.Context, p *plan.Plan) error {
 	}
 	if layout.Wrappers != "" {
 		errs = append(errs, store.Once(ctx, layout.Wrappers, func() error {
-			_, err := toolchains.Wrap(layout.Wrappers, kit.Compiler, layout.Headers...)
-			return err
+			script, err := toolchains.Wrap(layout.Wrappers, kit.Compiler, layout.Headers...)
+			if err != nil || !layout.Launcher {
+				return err
+			}
+			return launcher.Intercept(script)
 		}))
 	}
 	if len(kit.Missing) > 0 || kit.Python.ABI == "" {

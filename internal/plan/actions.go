@@ -29,12 +29,16 @@ type Actions struct {
 	plain, linked proc.Env
 }
 
+// actionsRunInOutputBase reports whether an action finds the output base two levels above it. A sandbox has another depth.
+func (p *Plan) actionsRunInOutputBase() bool {
+	sandboxed := slices.ContainsFunc(p.in.Recipe.Bazel.Flags, func(flag string) bool { return strings.Contains(flag, "sandbox") })
+	return p.in.Machine.OS == "linux" && !sandboxed && bazelrc.Knows(p.in.Kit.Bazel.Version, "--repo_env")
+}
+
 // Actions returns no links where actions must be given the paths themselves.
 func (p *Plan) Actions() Actions {
 	a := Actions{Links: map[string]string{}, plain: proc.Env{"PATH": p.Env["PATH"]}, linked: proc.Env{}}
-	// A sandbox runs its actions at another depth.
-	sandboxed := slices.ContainsFunc(p.in.Recipe.Bazel.Flags, func(flag string) bool { return strings.Contains(flag, "sandbox") })
-	if p.in.Machine.OS != "linux" || sandboxed || !bazelrc.Knows(p.Bazel.Version, "--repo_env") {
+	if !p.actionsRunInOutputBase() {
 		return a
 	}
 	if p.in.Kit.Bazel.Prefix != "" {

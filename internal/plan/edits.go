@@ -159,6 +159,9 @@ func (p *Plan) startLock() {
 	if p.in.UsesLocalPython() {
 		l.Settings["hermetic python"] = "local"
 	}
+	if !r.Compiler.SharesWork() {
+		l.Settings["share_work"] = "false"
+	}
 	for _, change := range p.in.Repatches {
 		l.Settings["dropped patches of "+change.Name] = strings.Join(change.Drop, " ")
 	}

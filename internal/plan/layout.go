@@ -26,6 +26,8 @@ type Layout struct {
 	// Wrappers, if set, is the folder for toolchains.Wrap, with Headers.
 	Wrappers string
 	Headers  []string
+	// Launcher says that the compiler's script calls the launcher.
+	Launcher bool
 	// Toolkits has the root that the build is given for each part of CUDA. Where that is not the tool's own, it is for toolchains.Toolkit.
 	Toolkits map[toolchains.Kind]string
 	// Bin is the folder for python and the small tools.
@@ -76,8 +78,13 @@ func (p *Plan) lay() {
 			}
 		}
 	}
-	if kit.Compiler.Glibc != "" && (toolchains.NeedsWrapping(kit.Compiler) || len(l.Headers) > 0) {
+	needsWrapping := toolchains.NeedsWrapping(kit.Compiler) || len(l.Headers) > 0
+	l.Launcher = p.usesLauncher(needsWrapping)
+	if kit.Compiler.Glibc != "" && (needsWrapping || l.Launcher) {
 		l.Wrappers = s.Path("views", "cc-"+store.Key(identity(kit.Compiler), l.Headers))
+		if l.Launcher {
+			l.Wrappers += "-launcher"
+		}
 		l.CC = filepath.Join(l.Wrappers, "bin", string(kit.Compiler.Kind))
 	}
 	l.Bin = s.Path("views", "bin-"+store.Key(l.Python, kit.Programs))

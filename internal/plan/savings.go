@@ -9,6 +9,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/toolchains"
 )
 
 // QuickStartFlags returns the startup options that shorten a call of Bazel which has no server to go back to.
@@ -27,6 +28,10 @@ func (p *Plan) SavingFlags() (flags []string) {
 	if bazelrc.Knows(bazel, "--distinct_host_configuration") && p.in.Machine.OS != "windows" {
 		// Each source is then compiled once, and not as PIC, as non-PIC and as a host tool.
 		flags = append(flags, "--force_pic", "--distinct_host_configuration=false")
+	}
+	if p.Layout.Launcher && len(flags) == 0 {
+		// The launcher gives the build's tools the wheel's objects, which are PIC.
+		flags = append(flags, "--force_pic")
 	}
 	if !bazelrc.Knows(bazel, "--disk_cache") {
 		return flags
@@ -55,6 +60,24 @@ func (p *Plan) SavingFlags() (flags []string) {
 		}
 	}
 	return bazelrc.Spell(bazel, flags...)
+}
+
+// oldestForLauncher are the compilers that first had all the options that the launcher gives.
+var oldestForLauncher = map[toolchains.Kind]string{toolchains.GCC: "8", toolchains.Clang: "11"}
+
+// usesLauncher reports whether compiles share their work. isWrapped says that the compiler's path lies in the cache anyway.
+func (p *Plan) usesLauncher(isWrapped bool) bool {
+	r, kit := p.in.Recipe, p.in.Kit
+	if !r.Compiler.SharesWork() {
+		return false
+	}
+	oldest, isKnown := oldestForLauncher[kit.Compiler.Kind]
+	if !isKnown || !version.AtLeast(kit.Compiler.Version, oldest) || kit.TreeCompiler || kit.ByClang || r.ROCm != nil {
+		return false
+	}
+	// The compiler's path is in each cache key, and one in our cache would keep other users from finding these objects.
+	sharesObjects := r.Bazel.RemoteCache != "" || r.Bazel.DiskCache != "" && r.Bazel.DiskCache != "false"
+	return p.actionsRunInOutputBase() && r.Bazel.RemoteExecutor == "" && (isWrapped || !sharesObjects)
 }
 
 // Remote is a server that Bazel is given by a flag.

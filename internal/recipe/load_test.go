@@ -57,7 +57,7 @@ func TestLoadReadsEveryKey(t *testing.T) {
 		Version: "7.5", Path: in("cuda"), CuDNN: "5.0.5", CuDNNArchive: in("cudnn.tgz"), NCCLPath: in("nccl"),
 		Capabilities: Versions{"5.2", "GTX 780"}, Compiler: "nvcc", Hermetic: true,
 	})
-	equal(t, r.Compiler, Compiler{"gcc", "5", in("gcc"), Flags{"-D_FORCE_INLINES", "-DNAME=a b"}, "x86-64-v3", "2.17"})
+	equal(t, r.Compiler, Compiler{"gcc", "5", in("gcc"), Flags{"-D_FORCE_INLINES", "-DNAME=a b"}, "x86-64-v3", "2.17", new(false)})
 	equal(t, r.Features, map[string]bool{"xla": false})
 	equal(t, r.Configure, map[string]Text{"TF_NEED_GCP": "1", "TF_NEED_S3": "0", "TF_NCCL_VERSION": "2.10"})
 	equal(t, r.Bazel, Bazel{

@@ -76,7 +76,12 @@ type Compiler struct {
 	CxxFlags Flags  `toml:"cxx_flags"`
 	CPU      string `toml:"cpu"`
 	Glibc    Text   `toml:"glibc"`
+	// ShareWork is nil for the default, which is on.
+	ShareWork *bool `toml:"share_work"`
 }
+
+// SharesWork reports whether compiles may share precompiled headers and objects.
+func (c Compiler) SharesWork() bool { return c.ShareWork == nil || *c.ShareWork }
 
 // Bazel is the [bazel] table.
 type Bazel struct {

@@ -81,9 +81,23 @@ type Report struct {
 	Findings finding.List   `json:"findings"`
 	// Bazel is set once Bazel has run.
 	Bazel *bazel.Stats `json:"bazel,omitempty"`
-	Log   string       `json:"log,omitempty"`
+	// Compiles is set once the launcher has compiled a source.
+	Compiles *Compiles `json:"compiles,omitempty"`
+	Log      string    `json:"log,omitempty"`
 	// Outputs is bazel-bin, for a build of other targets than the wheel.
 	Outputs string `json:"outputs,omitempty"`
+}
+
+// Compiles counts what came of the sources that went through the launcher.
+type Compiles struct {
+	Plain         int `json:"plain"`
+	SharedHeaders int `json:"shared_headers"`
+	// Retried were compiled plainly, since shared headers did not fit them.
+	Retried int `json:"retried"`
+	// Reused took the object of an earlier compile.
+	Reused int `json:"reused"`
+	// Precompiled counts the sets of shared headers that were made.
+	Precompiled int `json:"precompiled"`
 }
 
 // New starts a report.
