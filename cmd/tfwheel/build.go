@@ -24,6 +24,9 @@ func buildCommand(r *result) *cli.Command {
 			"Example: tfwheel build --ref v2.19.0 --python 3.11 --cuda 12.4 --capabilities 8.9",
 		Action: func(c *cli.Context) error {
 			r.fields = r.builds(nil)
+			if err := report.CheckJUnit(c.String("junit")); err != nil {
+				return err
+			}
 			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
 				reports := s.Build(c.Context)
 				if r.fields = r.builds(reports); c.String("junit") != "" {

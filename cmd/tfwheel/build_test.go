@@ -38,6 +38,7 @@ func TestSample(t *testing.T) {
 	owner := newUser(t)
 	first := owner.run(0, "build", "--sample")
 	built := first.Wheels[0]
+	compileLog := owner.read(first.Builds[0].Log)
 
 	t.Run("becomes a tested wheel with true tags", func(t *testing.T) {
 		u := owner.in(t)
@@ -67,6 +68,9 @@ func TestSample(t *testing.T) {
 		}
 		if log := u.read(again.Builds[0].Log); !strings.Contains(log, "Requirement already satisfied: numpy") {
 			t.Errorf("NumPy was not installed while Bazel ran:\n%s", log)
+		}
+		if u.read(first.Builds[0].Log) != compileLog {
+			t.Error("the log of the build that compiled the wheel is gone")
 		}
 	})
 

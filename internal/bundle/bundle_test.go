@@ -153,7 +153,8 @@ func TestImportKeepsNoUncheckedBlob(t *testing.T) {
 
 func TestAFailedWriteLeavesTheEarlierFile(t *testing.T) {
 	m, s := sample(t)
-	path := put(t, filepath.Join(t.TempDir(), "build.bundle"), []byte("earlier"))
+	path, _ := written(t)
+	earlier := string(must(os.ReadFile(path)))
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := Write(cancelled, path, m, s); !errors.Is(err, context.Canceled) {
@@ -166,8 +167,16 @@ func TestAFailedWriteLeavesTheEarlierFile(t *testing.T) {
 			t.Errorf("want %s, got %v", id, err)
 		}
 	}
-	if left := must(os.ReadDir(filepath.Dir(path))); len(left) != 1 || string(must(os.ReadFile(path))) != "earlier" {
+	if left := must(os.ReadDir(filepath.Dir(path))); len(left) != 1 || string(must(os.ReadFile(path))) != earlier {
 		t.Errorf("the folder holds %v", left)
+	}
+}
+
+func TestOnlyABundleIsWrittenOver(t *testing.T) {
+	m, s := sample(t)
+	path := put(t, filepath.Join(t.TempDir(), "backup.tar"), []byte("the user's"))
+	if err := Write(t.Context(), path, m, s); !finding.From(err).Has(finding.FileInTheWay) || string(must(os.ReadFile(path))) != "the user's" {
+		t.Errorf("got %v", err)
 	}
 }
 

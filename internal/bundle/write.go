@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/owned"
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
@@ -31,7 +32,7 @@ func Write(ctx context.Context, path string, m Manifest, s *store.Store) error {
 	if len(manifest) > maxManifest {
 		return finding.Errorf(finding.BundleInvalid, "the manifest is over %d MB", maxManifest>>20).WithFix("Bundle fewer builds in one file.")
 	}
-	return store.Write(path, 0o644, func(out io.Writer) error {
+	return owned.WriteNamed(path, isBundle, func(out io.Writer) error {
 		w := writer{out, make([]byte, bufferSize)}
 		if err := w.text(ctx, manifestName, manifest); err != nil {
 			return err
@@ -47,6 +48,20 @@ func Write(ctx context.Context, path string, m Manifest, s *store.Store) error {
 		_, err := out.Write(make([]byte, trailerSize))
 		return err
 	})
+}
+
+// CheckPlace fails if [Write] would find another's file at path.
+func CheckPlace(path string) error { return owned.CheckNamed(path, isBundle) }
+
+// isBundle holds for one that is cut off or damaged after its manifest too.
+func isBundle(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	_, err = reader{file, path, make([]byte, bufferSize)}.manifestText()
+	return err == nil
 }
 
 type writer struct {

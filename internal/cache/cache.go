@@ -12,9 +12,6 @@ import (
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
-// kinds are the store's folders whose entries can each be made again.
-var kinds = []string{"slots", "tools", "envs", "views", "unpacked", "git", "blobs", "partial", "bazel", "tmp"}
-
 // Entry is one thing in the cache that is kept or freed as a whole.
 type Entry struct {
 	Kind  string    `json:"kind"`
@@ -25,13 +22,13 @@ type Entry struct {
 	files []string
 }
 
-// List returns the cache's entries, the longest unused first.
+// List returns the cache's entries, the longest unused first. What others have put among them is none.
 func List(s *store.Store) []Entry {
 	entries := actionsByDay(s.Path("actions"))
-	for _, kind := range kinds {
+	for _, kind := range store.Kinds {
 		names, _ := os.ReadDir(s.Path(kind))
 		for _, name := range names {
-			if ext := filepath.Ext(name.Name()); ext == ".lock" || ext == ".done" {
+			if ext := filepath.Ext(name.Name()); ext == ".lock" || ext == ".done" || !store.IsEntry(kind, name.Name()) {
 				continue
 			}
 			e := Entry{Kind: kind, Path: s.Path(kind, name.Name())}

@@ -5,17 +5,21 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
+// key ends the name of each entry, as a key does in a real cache.
+const key = "-0123456789abcdef"
+
 // filled returns a cache whose entries have 100 bytes each, and were last used a day apart, in this order.
 func filled(t *testing.T, entries ...string) *store.Store {
 	s, err := store.Open(t.TempDir())
 	for i, entry := range entries {
-		dir, used := s.Path(entry), time.Now().AddDate(0, 0, i-len(entries))
+		dir, used := s.Path(entry+key), time.Now().AddDate(0, 0, i-len(entries))
 		err = errors.Join(err, store.WriteFile(filepath.Join(dir, "read-only", "file"), make([]byte, 100), 0o444),
 			os.Chmod(filepath.Join(dir, "read-only"), 0o555), os.Chtimes(dir, used, used))
 	}
@@ -31,7 +35,7 @@ func wantLeft(t *testing.T, s *store.Store, limits Limits, want ...string) Prune
 	pruned, err := Prune(s, limits)
 	var left []string
 	for _, e := range List(s) {
-		left = append(left, e.Kind+"/"+filepath.Base(e.Path))
+		left = append(left, e.Kind+"/"+strings.TrimSuffix(filepath.Base(e.Path), key))
 	}
 	if err != nil || !slices.Equal(left, want) {
 		t.Errorf("left %v, want %v (%v)", left, want, err)
@@ -47,7 +51,7 @@ func TestPruneBySizeAndAge(t *testing.T) {
 
 func TestUseMakesAnEntryNew(t *testing.T) {
 	s := filled(t, "tools/old", "tools/new")
-	if err := store.WriteFile(s.Path("tools/old.done"), nil, 0o644); err != nil {
+	if err := store.WriteFile(s.Path("tools/old"+key+".done"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	wantLeft(t, s, Limits{MaxBytes: 100}, "tools/old")
@@ -56,7 +60,7 @@ func TestUseMakesAnEntryNew(t *testing.T) {
 func TestPruneLeavesWhatARunUses(t *testing.T) {
 	s := filled(t, "tools/a", "slots/busy", "slots/idle", "tmp/b")
 	release, useErr := s.Use(t.Context())
-	unlock, lockErr := store.Lock(t.Context(), s.Path("slots/busy"), nil)
+	unlock, lockErr := store.Lock(t.Context(), s.Path("slots/busy"+key), nil)
 	if err := errors.Join(useErr, lockErr); err != nil {
 		t.Fatal(err)
 	}
@@ -69,8 +73,8 @@ func TestPruneLeavesWhatARunUses(t *testing.T) {
 }
 
 func TestPruneTakesASlotsOutputElsewhere(t *testing.T) {
-	s, output := filled(t, "slots/key"), filepath.Join(t.TempDir(), "key")
-	if err := errors.Join(store.WriteFile(filepath.Join(output, "object"), make([]byte, 50), 0o644), os.Symlink(output, s.Path("slots/key/output"))); err != nil {
+	s, output := filled(t, "slots/key"), filepath.Join(t.TempDir(), "key"+key)
+	if err := errors.Join(store.WriteFile(filepath.Join(output, "object"), make([]byte, 50), 0o644), os.Symlink(output, s.Path("slots/key"+key, "output"))); err != nil {
 		t.Fatal(err)
 	}
 	pruned := wantLeft(t, s, Limits{})
@@ -81,14 +85,15 @@ func TestPruneTakesASlotsOutputElsewhere(t *testing.T) {
 
 func TestTheDiskCacheIsFreedByDay(t *testing.T) {
 	s := filled(t)
-	for name, age := range map[string]int{"ac/old": 9, "cas/old": 9, "cas/new": 0} {
+	old, recent := store.Digest([]byte("old")), store.Digest([]byte("new"))
+	for name, age := range map[string]int{"ac/" + old: 9, "cas/" + old: 9, "cas/" + recent: 0} {
 		used := time.Now().AddDate(0, 0, -age)
 		if err := errors.Join(store.WriteFile(s.Path("actions", name), make([]byte, 100), 0o644), os.Chtimes(s.Path("actions", name), used, used)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	pruned := wantLeft(t, s, Limits{MaxBytes: 100}, "actions/actions")
-	if _, err := os.Stat(s.Path("actions/cas/new")); err != nil || len(pruned.Freed) != 1 || pruned.Freed[0].Bytes != 200 {
+	if _, err := os.Stat(s.Path("actions/cas", recent)); err != nil || len(pruned.Freed) != 1 || pruned.Freed[0].Bytes != 200 {
 		t.Errorf("freed %v; %v", pruned.Freed, err)
 	}
 }
@@ -105,5 +110,28 @@ func TestSweepWaitsUntilNoRunIsUnderWay(t *testing.T) {
 	release()
 	if Sweep(s); len(List(s)) != 0 {
 		t.Error("a killed run's scratch folder is left")
+	}
+}
+
+func TestTheUsersFilesInTheCacheOutlastASweepAndAPrune(t *testing.T) {
+	s := filled(t, "tmp/relay", "tools/python")
+	planted := []string{"notes.txt", "actions/deploy.yml", "tmp/run-20240101/data", "partial/.partial-notes"}
+	for _, kind := range store.Kinds {
+		planted = append(planted, kind+"/mine.txt", kind+"/project/main.c")
+	}
+	for _, name := range planted {
+		if err := store.WriteFile(s.Path(name), []byte(name), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	Sweep(s)
+	wantLeft(t, s, Limits{})
+	for _, name := range planted {
+		if content, err := os.ReadFile(s.Path(name)); string(content) != name {
+			t.Errorf("%s holds %q: %v", name, content, err)
+		}
+	}
+	if s.Holds(s.Path("tmp")) || !s.Holds(s.Path("slots", key[1:], "tmp")) {
+		t.Error("a sweep would end the user's processes, or spare a slot's")
 	}
 }

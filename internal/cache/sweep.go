@@ -10,7 +10,7 @@ import (
 // Sweep ends and removes what killed runs left outside their slots. It does nothing while another run is under way.
 func Sweep(s *store.Store) {
 	// Each run that starts a process has a scratch folder until its end.
-	if left, _ := os.ReadDir(s.Path("tmp")); len(left) == 0 {
+	if len(scratch(s)) == 0 {
 		return
 	}
 	release, alone := s.TryAlone()
@@ -18,7 +18,19 @@ func Sweep(s *store.Store) {
 	if !alone {
 		return
 	}
-	proc.Reap("TMPDIR", s.Path())
-	_ = store.Remove(s.Path("tmp"))
+	proc.ReapWhere("TMPDIR", s.Holds)
+	for _, path := range scratch(s) {
+		_ = store.Remove(path)
+	}
 	store.RemovePartial(s.Path("partial"))
+}
+
+func scratch(s *store.Store) (paths []string) {
+	entries, _ := os.ReadDir(s.Path("tmp"))
+	for _, entry := range entries {
+		if store.IsEntry("tmp", entry.Name()) {
+			paths = append(paths, s.Path("tmp", entry.Name()))
+		}
+	}
+	return paths
 }

@@ -98,5 +98,6 @@ var (
 	LibstdcxxTooOld       = id("libstdcxx-too-old")
 	RequirementMissing    = id("requirement-missing")
 	HermeticToolchain     = id("hermetic-toolchain")
+	FileInTheWay          = id("file-in-the-way")
 	Unknown               = id("unknown")
 )

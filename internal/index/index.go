@@ -2,6 +2,7 @@
 package index
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/owned"
 	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/internal/store"
@@ -32,6 +34,8 @@ type File struct {
 	// series is the same for the wheels that follow one another from night to night.
 	series string
 	made   time.Time
+	// built says that a report shows it to be the wheel of one of our builds.
+	built bool
 }
 
 // Result is what [Write] did.
@@ -43,7 +47,7 @@ type Result struct {
 	Findings finding.List `json:"-"`
 }
 
-// Write indexes the wheels in dir. If keep is above 0, only the newest keep of each project and set of tags stay,
+// Write indexes the wheels in dir. If keep is above 0, only the newest keep that we built of each project and set of tags stay,
 // and as many failed builds. Each file is replaced whole, and none is removed while a page names it.
 func Write(ctx context.Context, dir string, keep int) (Result, error) {
 	result := Result{Index: filepath.Join(dir, "simple"), Page: filepath.Join(dir, "index.html"), Wheels: []string{}, Removed: []string{}}
@@ -56,19 +60,25 @@ func Write(ctx context.Context, dir string, keep int) (Result, error) {
 	}
 	defer unlock()
 	store.RemovePartial(dir)
+	if err := owned.Finish(dir); err != nil {
+		return result, err
+	}
 	reports := report.In(dir)
 	files := list(dir, reports, &result.Findings)
 	dropped := map[string]bool{}
 	projects, count := map[string][]File{}, map[string]int{}
 	for _, file := range files {
-		if count[file.series]++; keep > 0 && count[file.series] > keep {
+		if file.built {
+			count[file.series]++
+		}
+		if file.built && keep > 0 && count[file.series] > keep {
 			dropped[strings.TrimSuffix(file.Filename, ".whl")], result.Removed = true, append(result.Removed, file.Filename)
 			continue
 		}
 		projects[file.project], result.Wheels = append(projects[file.project], file), append(result.Wheels, file.Filename)
 	}
 	for _, r := range reports {
-		if r.Findings.Failed() {
+		if r.Findings.Failed() && len(r.Wheels) == 0 {
 			if count[report.FailedDir]++; keep > 0 && count[report.FailedDir] > keep {
 				dropped[r.Stem] = true
 			}
@@ -79,9 +89,11 @@ func Write(ctx context.Context, dir string, keep int) (Result, error) {
 		return result, err
 	}
 	for stem := range dropped {
-		for _, suffix := range []string{".whl", ".whl.metadata", ".whl.rejected", ".log", report.LockSuffix, report.SBOMSuffix, report.Suffix} {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, stem+suffix)))
+		base := filepath.Join(dir, stem)
+		if slices.Contains(result.Removed, stem+".whl") {
+			err = errors.Join(err, owned.Remove(base+".whl.metadata", isMetadata))
 		}
+		err = errors.Join(err, report.Remove(base))
 	}
 	return result, err
 }
@@ -100,9 +112,14 @@ func list(dir string, reports []report.Stored, findings *finding.List) []File {
 		file, err := describe(dir, name)
 		// A copy or a restore gives a file a new time, and not its report.
 		if r, isOurs := passed[name]; isOurs && err == nil {
-			if file.made = r.Started; r.Wheels[0].SHA256 != file.Hashes["sha256"] {
+			file.made, file.built = r.Started, true
+			if r.Wheels[0].SHA256 != file.Hashes["sha256"] {
 				err = errors.New("it is not the file that passed its checks")
 			}
+		}
+		if inTheWay := finding.From(err); inTheWay.Has(finding.FileInTheWay) {
+			findings.Add(inTheWay...)
+			continue
 		}
 		if err != nil {
 			findings.Add(finding.Errorf(finding.WheelInvalid, "%s is left out of the index: %v", name, err).WithFix("Remove it, or build it again."))
@@ -129,7 +146,7 @@ func describe(dir, name string) (File, error) {
 	metadata := []byte(text)
 	digest, digestErr := store.FileDigest(path)
 	info, statErr := os.Stat(path)
-	if err := errors.Join(digestErr, statErr, store.WriteFile(path+".metadata", metadata, 0o644)); err != nil {
+	if err := errors.Join(digestErr, statErr, writeMetadata(path+".metadata", metadata)); err != nil {
 		return File{}, err
 	}
 	file := File{
@@ -140,4 +157,11 @@ func describe(dir, name string) (File, error) {
 	_, local, _ := strings.Cut(parts[1], "+")
 	file.series = fmt.Sprint(file.project, nightlyPart.ReplaceAllString(local, ""), parts[len(parts)-3:])
 	return file, nil
+}
+
+func writeMetadata(path string, metadata []byte) error {
+	if present, err := os.ReadFile(path); err == nil && bytes.Equal(present, metadata) {
+		return nil
+	}
+	return owned.Write(path, isMetadata, store.Bytes(metadata))
 }

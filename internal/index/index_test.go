@@ -98,3 +98,57 @@ func TestAWheelThatIsNotTheTestedOneIsLeftOut(t *testing.T) {
 		t.Errorf("got %+v, %v; the project's page gives %v", result, err, statErr)
 	}
 }
+
+func plant(t *testing.T, dir string, names ...string) (wantUnchanged func()) {
+	for _, name := range names {
+		if err := store.WriteFile(filepath.Join(dir, name), []byte("the user's "+name), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return func() {
+		for _, name := range names {
+			if got := read(t, dir, name); got != "the user's "+name {
+				t.Errorf("%s now holds %q", name, got)
+			}
+		}
+	}
+}
+
+func TestAnothersFileInTheWayIsAFindingAndStays(t *testing.T) {
+	const stem = "tf-1-cp311-cp311-linux_x86_64"
+	for _, name := range []string{"index.html", "simple/index.html", "simple/index.json", "simple/tf/index.html", "simple/tf/index.json", stem + ".whl.metadata"} {
+		dir := t.TempDir()
+		built(t, dir, stem, 1)
+		wantUnchanged := plant(t, dir, name)
+		for range 2 {
+			result, err := Write(t.Context(), dir, 0)
+			if !append(result.Findings, finding.From(err)...).Has(finding.FileInTheWay) {
+				t.Errorf("%s gives %v and %v", name, result.Findings, err)
+			}
+		}
+		wantUnchanged()
+	}
+}
+
+func TestKeepRemovesOnlyWhatWeBuilt(t *testing.T) {
+	dir := t.TempDir()
+	const tags = "-cp311-cp311-linux_x86_64"
+	for day, release := range []string{"tf-1", "tf-2", "tf-3", "tf-4"} {
+		built(t, dir, release+tags, day+1)
+	}
+	// With no report, these two are wheels from elsewhere: an old one and a new one.
+	longAgo := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	err := errors.Join(os.Remove(filepath.Join(dir, "tf-1"+tags+report.Suffix)), os.Remove(filepath.Join(dir, "tf-4"+tags+report.Suffix)),
+		os.Chtimes(filepath.Join(dir, "tf-1"+tags+".whl"), longAgo, longAgo))
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantUnchanged := plant(t, dir, "simple/other/index.html", "simple/other/index.json", "tf-2"+tags+".log", "tf-2"+tags+".lock.json/notes")
+	for _, removed := range [][]string{{"tf-2" + tags + ".whl"}, {}} {
+		result, err := Write(t.Context(), dir, 1)
+		if err != nil || !slices.Equal(result.Removed, removed) || len(result.Wheels) != 3 {
+			t.Errorf("got %+v, %v", result, err)
+		}
+	}
+	wantUnchanged()
+}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/owned"
 	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/verify"
 )
 
@@ -18,8 +18,8 @@ var pagesText string
 
 var pages = template.Must(template.New("").Parse(pagesText))
 
-func render(path, page string, data any) error {
-	return store.Write(path, 0o644, func(w io.Writer) error { return pages.ExecuteTemplate(w, page, data) })
+func render(path string, isOurs owned.Proof, page string, data any) error {
+	return owned.Write(path, isOurs, func(w io.Writer) error { return pages.ExecuteTemplate(w, page, data) })
 }
 
 // row is one build on the page.
@@ -68,5 +68,5 @@ func writePage(path string, reports []report.Stored, wheels []string) error {
 		each.Took, each.SkippedChecks = each.Took.Round(time.Second), strings.Join(skipped, ", ")
 		rows = append(rows, each)
 	}
-	return render(path, "builds", rows)
+	return render(path, isBuildsPage, "builds", rows)
 }

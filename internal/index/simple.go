@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tfwheel/tfwheel/internal/owned"
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
@@ -20,18 +21,42 @@ func writeSimple(dir string, projects map[string][]File) error {
 	names := []map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(projects)) {
 		names = append(names, map[string]string{"name": name})
-		errs = append(errs, render(filepath.Join(dir, name, "index.html"), "project", projects[name]),
-			store.WriteJSON(filepath.Join(dir, name, "index.json"), map[string]any{"meta": meta, "name": name, "files": projects[name]}))
+		listed := map[string]any{"meta": meta, "name": name, "files": projects[name]}
+		errs = append(errs, writeBothForms(filepath.Join(dir, name), "project", projects[name], listed))
 	}
-	errs = append(errs, render(filepath.Join(dir, "index.html"), "projects", names),
-		store.WriteJSON(filepath.Join(dir, "index.json"), map[string]any{"meta": meta, "projects": names}))
-	pages, _ := fs.Glob(os.DirFS(dir), "*/index.json")
+	errs = append(errs, writeBothForms(dir, "projects", names, map[string]any{"meta": meta, "projects": names}))
+	pages, _ := fs.Glob(os.DirFS(dir), "*/index.html")
 	for _, page := range pages {
-		if gone := filepath.Dir(page); projects[gone] == nil {
-			errs = append(errs, os.Remove(filepath.Join(dir, page)), os.Remove(filepath.Join(dir, gone, "index.html")), os.Remove(filepath.Join(dir, gone)))
+		if name := filepath.Dir(page); projects[name] == nil {
+			errs = append(errs, removeBothForms(filepath.Join(dir, name)))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func writeBothForms(dir, page string, data, asJSON any) error {
+	jsonPage := filepath.Join(dir, "index.json")
+	// Once our page is beside it, another's JSON would pass for ours.
+	if err := owned.Check(jsonPage, isSimpleJSON); err != nil {
+		return err
+	}
+	if err := render(filepath.Join(dir, "index.html"), isSimplePage, page, data); err != nil {
+		return err
+	}
+	return owned.Write(jsonPage, isSimpleJSON, store.JSON(asJSON))
+}
+
+func removeBothForms(dir string) error {
+	page := filepath.Join(dir, "index.html")
+	if !owned.Is(page, isSimplePage) {
+		return nil
+	}
+	err := errors.Join(owned.Remove(filepath.Join(dir, "index.json"), isSimpleJSON), owned.Remove(page, isSimplePage))
+	if info, statErr := os.Lstat(dir); statErr == nil && info.IsDir() {
+		// This fails if the folder has other files, and then it stays.
+		_ = os.Remove(dir)
+	}
+	return err
 }
 
 // link escapes a path's + too, which S3 would take for a space.

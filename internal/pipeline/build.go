@@ -98,6 +98,9 @@ func (s *Session) attempt(ctx context.Context, j job) *build {
 			}
 		}
 		b.report.Steps = append(b.report.Steps, step)
+		if step.Name == "bazel" {
+			b.keepCompileLog()
+		}
 	}
 	b.headStart.discard()
 	if b.plan != nil {

@@ -42,6 +42,9 @@ type bundler struct {
 
 // CreateBundle builds, which records all that is really fetched and proves it enough, and writes that to path.
 func (s *Session) CreateBundle(ctx context.Context, path string) ([]report.Report, *bundle.Manifest, error) {
+	if err := bundle.CheckPlace(path); err != nil {
+		return nil, nil, err
+	}
 	k := &bundler{Session: s, Manifest: bundle.Manifest{Format: bundle.Format}}
 	var reports []report.Report
 	var last *build

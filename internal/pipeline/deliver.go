@@ -8,6 +8,7 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/lock"
+	"github.com/tfwheel/tfwheel/internal/owned"
 	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/internal/sbom"
 	"github.com/tfwheel/tfwheel/internal/store"
@@ -48,57 +49,87 @@ func (b *build) deliver() error {
 // probeOut finds an out folder that cannot be written to now, and not after the build.
 func (b *build) probeOut() error {
 	store.RemovePartial(b.out())
-	probe := filepath.Join(b.out(), ".partial-probe")
-	defer os.Remove(probe)
-	if err := store.WriteFile(probe, nil, 0o644); err != nil {
+	err := errors.Join(os.MkdirAll(b.out(), 0o755), owned.Finish(b.out()))
+	if err == nil {
+		var probe string
+		probe, err = os.MkdirTemp(b.out(), store.PartialPattern)
+		_ = os.Remove(probe)
+	}
+	if err != nil {
 		return finding.Errorf(finding.PathUnsupported, "nothing can be written to %s: %v", b.out(), err).WithFix("Name another folder with --out.")
 	}
-	return nil
-}
-
-func (b *build) deliverLog(base string) error {
-	err := store.Write(base+".log", 0o644, b.log.copyTo)
-	if err == nil {
-		b.report.Log = base + ".log"
+	if !b.plan.MakesWheel() {
+		return nil
 	}
-	return err
+	// A name with parts that only the build can tell matches no file, and is checked at the end.
+	return report.CheckPlace(filepath.Join(b.out(), strings.TrimSuffix(b.plan.Wheel, ".whl")))
 }
 
 func (b *build) deliverFailure(base string) error {
-	err := b.deliverLog(base)
+	final := b.report
+	final.Log = base + report.LogSuffix
+	files := []owned.File{{Name: report.LogSuffix, Write: b.log.copyTo}}
 	if b.wheel != nil {
-		// No installer takes this name, so the wheel cannot be published by mistake.
-		b.report.Rejected = base + ".whl.rejected"
-		err = errors.Join(err, store.Write(b.report.Rejected, 0o644, store.From(b.wheel.Path)))
+		final.Rejected = base + report.RejectedSuffix
+		files = append(files, owned.File{Name: report.RejectedSuffix, Write: store.From(b.wheel.Path)})
 	}
-	return errors.Join(err, b.report.Write(base))
+	return b.deliverFiles(base, final, files)
 }
 
-// deliverSuccess writes the wheel last, so one that is there has its report and its lock.
 func (b *build) deliverSuccess(base string) error {
 	b.record.Complete = true
+	if err := b.saveRecord(); err != nil {
+		return err
+	}
 	locked := b.lockNow()
 	locked.Pages = nil
-	if err := errors.Join(b.saveRecord(), b.deliverLog(base), store.WriteJSON(base+report.LockSuffix, locked)); err != nil {
-		return err
-	}
-	if b.wheel == nil {
-		return b.report.Write(base)
-	}
-	digest, err := store.FileDigest(b.wheel.Path)
-	if err != nil {
-		return err
-	}
 	final := b.report
-	final.Wheels = []report.Wheel{report.WheelAt(base, digest)}
-	contents := sbom.Wheel{Name: b.wheel.Name, Version: b.wheel.Version, SHA256: digest, TensorFlow: b.plan.Source.Version, Lock: locked, Fetched: b.record.Bazel}
-	if err = errors.Join(store.Write(base+report.SBOMSuffix, 0o644, contents.Write), final.Write(base)); err == nil {
-		err = store.Write(base+".whl", 0o644, store.From(b.wheel.Path))
+	files := []owned.File{{Name: report.LockSuffix, Write: store.JSON(locked)}}
+	// Other targets leave no file in the out folder by which to tell.
+	deliveredBefore := !b.compiled()
+	if b.wheel != nil {
+		digest, err := store.FileDigest(b.wheel.Path)
+		if err != nil {
+			return err
+		}
+		final.Wheels = []report.Wheel{report.WheelAt(base, digest)}
+		contents := sbom.Wheel{Name: b.wheel.Name, Version: b.wheel.Version, SHA256: digest, TensorFlow: b.plan.Source.Version, Lock: locked, Fetched: b.record.Bazel}
+		files = append(files, owned.File{Name: report.SBOMSuffix, Write: contents.Write})
+		present, _ := store.FileDigest(base + ".whl")
+		deliveredBefore = present == digest
+		if !deliveredBefore {
+			files = append(files, owned.File{Name: ".whl", Write: store.From(b.wheel.Path)})
+		}
 	}
-	if err != nil {
-		_ = os.Remove(base + report.Suffix)
+	logs := b.logsFor(base, deliveredBefore)
+	final.Log = base + logs[0].Name
+	if err := b.deliverFiles(base, final, append(files, logs...)); err != nil || final.Log == base+report.RerunLogSuffix {
 		return err
 	}
-	b.report = final
-	return nil
+	return owned.Remove(base+report.RerunLogSuffix, report.IsOurs)
+}
+
+// logsFor returns the logs to write, this run's first. The one beside a wheel stays that of the build which compiled it.
+func (b *build) logsFor(base string, deliveredBefore bool) []owned.File {
+	rerun := owned.File{Name: report.RerunLogSuffix, Write: b.log.copyTo}
+	if deliveredBefore && owned.Is(base+report.LogSuffix, report.IsOurs) {
+		return []owned.File{rerun}
+	}
+	if earlier := b.slot.In(compileLog); b.wheel != nil && !b.compiled() && owned.Is(earlier, report.IsOurs) {
+		return []owned.File{rerun, {Name: report.LogSuffix, Write: store.From(earlier)}}
+	}
+	return []owned.File{{Name: report.LogSuffix, Write: b.log.copyTo}}
+}
+
+// deliverFiles writes the report together with the files, whose names are suffixes of base. The wheel's sorts last.
+func (b *build) deliverFiles(base string, final report.Report, files []owned.File) error {
+	files = append(files, owned.File{Name: report.Suffix, Write: final.Write})
+	for i := range files {
+		files[i].Name = filepath.Base(base) + files[i].Name
+	}
+	err := owned.WriteTogether(filepath.Dir(base), report.IsOurs, files)
+	if err == nil {
+		b.report = final
+	}
+	return err
 }

@@ -3,10 +3,13 @@ package pipeline
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/explain"
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/store"
 )
 
 // buildLog keeps every line of a build. Those from before it has a file wait in memory.
@@ -22,6 +25,8 @@ type position struct {
 }
 
 func (l *buildLog) open(path string) (err error) {
+	// The last run's file may live on as the compile log.
+	_ = os.Remove(path)
 	if l.file, err = os.Create(path); err == nil {
 		_, err = l.file.WriteString(l.early.String())
 	}
@@ -77,4 +82,24 @@ func (l *buildLog) explain(mark position, fallback finding.ID, failure error) fi
 		causes.Add(finding.Errorf(fallback, "%v", failure).WithFix("The whole log is %s.", l.file.Name()))
 	}
 	return causes
+}
+
+// compileLog is the slot's log of the last run in which Bazel had work to do for the wheel.
+const compileLog = "compile.log"
+
+// compiled reports whether Bazel had work to do in this run, and finished it.
+func (b *build) compiled() bool {
+	return slices.ContainsFunc(b.report.Steps, func(s report.Step) bool { return s.Name == "bazel" && s.Status == report.Ran })
+}
+
+// keepCompileLog gives this run's log a second name, which outlasts the runs that compile nothing.
+func (b *build) keepCompileLog() {
+	if !b.compiled() || !b.plan.MakesWheel() {
+		return
+	}
+	kept := b.slot.In(compileLog)
+	_ = os.Remove(kept)
+	if os.Link(b.report.Log, kept) != nil {
+		_ = store.Write(kept, 0o644, b.log.copyTo)
+	}
 }

@@ -13,15 +13,31 @@ import (
 // Reap ends every process whose variable of this name holds dir or a path inside it, and their descendants.
 // It finds what left its process group, or outlived a run that was killed.
 func Reap(name, dir string) {
-	marked := func(pair string) bool {
-		return strings.HasPrefix(pair+string(filepath.Separator), name+"="+dir+string(filepath.Separator))
-	}
+	ReapWhere(name, func(value string) bool { return isInside(value, dir) })
+}
+
+// ReapWhere is [Reap] for the values that isOurs accepts.
+func ReapWhere(name string, isOurs func(value string) bool) {
+	reap(func(p *process.Process) bool {
+		env, _ := p.Environ()
+		return slices.ContainsFunc(env, func(pair string) bool {
+			value, named := strings.CutPrefix(pair, name+"=")
+			return named && isOurs(value)
+		})
+	})
+}
+
+func isInside(path, dir string) bool {
+	return strings.HasPrefix(path+string(filepath.Separator), dir+string(filepath.Separator))
+}
+
+func reap(isOurs func(*process.Process) bool) {
 	// One may start another while it is being found, and a killed one keeps its variables until it has stopped writing.
 	for found, deadline := true, time.Now().Add(10*time.Second); found && time.Now().Before(deadline); {
 		found = false
 		all, _ := process.Processes()
 		for _, p := range all {
-			if env, err := p.Environ(); err == nil && int(p.Pid) != os.Getpid() && slices.ContainsFunc(env, marked) {
+			if int(p.Pid) != os.Getpid() && isOurs(p) {
 				killTree(p)
 				found = true
 			}

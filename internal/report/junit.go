@@ -3,9 +3,11 @@ package report
 import (
 	"encoding/xml"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/owned"
 	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/verify"
@@ -59,14 +61,26 @@ func WriteJUnit(path string, reports []Report) error {
 		for _, check := range r.Checks {
 			suite.add(junitCase{Class: "check", Name: redact.String(check.Name)}, string(check.Status), check.Detail)
 		}
+		if r.Findings.Failed() && suite.Failures == 0 {
+			// Every step passed, and the files could not be written.
+			suite.add(junitCase{Class: "step", Name: "deliver"}, string(Failed), r.Cause())
+		}
 		all.Suites = append(all.Suites, suite)
 	}
 	text, err := xml.MarshalIndent(all, "", "  ")
 	if err != nil {
 		return err
 	}
-	return store.WriteFile(path, fmt.Appendln([]byte(xml.Header), string(text)), 0o644)
+	return owned.WriteNamed(path, isOurJUnit, store.Bytes(fmt.Appendln([]byte(xml.Header), string(text))))
 }
+
+// CheckJUnit fails if [WriteJUnit] would find another's file at path.
+func CheckJUnit(path string) error { return owned.CheckNamed(path, isOurJUnit) }
+
+// junitStart also matches the file of a run that was interrupted before its first build.
+var junitStart = regexp.MustCompile(`^<\?xml.*\s*<testsuites>\s*(<testsuite name="tfwheel|</testsuites>)`)
+
+func isOurJUnit(path string) bool { return junitStart.Match(owned.Head(path)) }
 
 // Cause returns the first error of a build that failed, or "".
 func (r Report) Cause() string {

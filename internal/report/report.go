@@ -2,6 +2,7 @@
 package report
 
 import (
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,6 +28,11 @@ const (
 	LockSuffix = ".lock.json"
 	SBOMSuffix = ".cdx.json"
 	Suffix     = ".report.json"
+	// LogSuffix ends the log of the build that compiled the wheel, and RerunLogSuffix that of a later one which had nothing to compile.
+	LogSuffix      = ".log"
+	RerunLogSuffix = ".rerun.log"
+	// RejectedSuffix is one that no installer takes, so a wheel that failed cannot be published by mistake.
+	RejectedSuffix = ".whl.rejected"
 )
 
 // Status is how a step ended.
@@ -105,13 +111,13 @@ func New() Report {
 	return Report{Schema: Schema, Started: time.Now().UTC().Truncate(time.Second), Wheels: []Wheel{}, Steps: []Step{}, Checks: []verify.Check{}, Findings: finding.List{}}
 }
 
-// Write writes the report beside the wheel whose path, less its ending, is base.
-func (r Report) Write(base string) error {
+// Write writes the report as JSON, with no credentials.
+func (r Report) Write(w io.Writer) error {
 	hidden, err := redact.JSON(r)
 	if err != nil {
 		return err
 	}
-	return store.WriteJSON(base+Suffix, hidden)
+	return store.JSON(hidden)(w)
 }
 
 // Stored is a report in an out folder.

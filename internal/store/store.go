@@ -3,6 +3,7 @@
 package store
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -33,7 +34,11 @@ func Open(dir string) (*Store, error) {
 		dir = filepath.Join(base, "tfwheel")
 	}
 	root, err := filepath.Abs(filepath.Join(dir, layout))
-	return &Store{root}, err
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{root}
+	return s, s.refuseAnothersFolder()
 }
 
 // Path returns a path inside the cache.
@@ -46,7 +51,8 @@ func (s *Store) TempDir(purpose string) (string, error) {
 	if err := os.MkdirAll(s.Path("tmp"), 0o755); err != nil {
 		return "", err
 	}
-	return os.MkdirTemp(s.Path("tmp"), purpose+"-")
+	dir := s.Path("tmp", purpose+"-"+Key(rand.Text()))
+	return dir, os.Mkdir(dir, 0o700)
 }
 
 // IsDigest reports whether text is a SHA-256 digest in lower-case hex.

@@ -126,13 +126,13 @@ func TestOnceFillsAgainWhatHasLostFiles(t *testing.T) {
 
 func TestOnlyAbandonedPartialFilesAreRemoved(t *testing.T) {
 	dir, earlier := t.TempDir(), time.Now().Add(-2*time.Hour)
-	for name, written := range map[string]time.Time{".partial-old": earlier, ".partial-new": time.Now(), "old.whl": earlier} {
+	for name, written := range map[string]time.Time{".tfwheel-partial-1": earlier, ".partial-notes": earlier, ".tfwheel-partial-2": time.Now(), "old.whl": earlier} {
 		if err := errors.Join(os.WriteFile(filepath.Join(dir, name), nil, 0o644), os.Chtimes(filepath.Join(dir, name), written, written)); err != nil {
 			t.Fatal(err)
 		}
 	}
 	store.RemovePartial(dir)
-	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".partial-new", "old.whl"}) {
+	if left, _ := fs.Glob(os.DirFS(dir), "*"); !slices.Equal(left, []string{".partial-notes", ".tfwheel-partial-2", "old.whl"}) {
 		t.Errorf("left %v", left)
 	}
 }
