@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,19 +35,6 @@ type Layout struct {
 
 // systemPath is fixed, since every action's cache key includes it.
 var systemPath = []string{"/usr/local/bin", "/usr/bin", "/bin"}
-
-// identity changes when a tool is replaced, even by one of the same version.
-func identity(t tool) any {
-	if t.Request != nil {
-		// Unlike a file's time, these are the same on each machine that shares a remote cache.
-		return []any{t.Kind, t.Version, t.Path, toolchains.Packages(t)}
-	}
-	stamp := int64(0)
-	if info, err := os.Stat(t.Path); err == nil && !info.IsDir() {
-		stamp = info.ModTime().Unix()
-	}
-	return []any{t.Kind, t.Version, t.Path, stamp}
-}
 
 func (p *Plan) lay() {
 	kit, s := p.in.Kit, p.in.Store
@@ -98,6 +84,10 @@ func (p *Plan) lay() {
 		identity(kit.Compiler), kit.TreeCompiler, kit.CUDA.Version, l.Toolkits, kit.Capabilities, p.in.Recipe.Compiler.CPU)
 	if p.in.Recipe.ROCm != nil {
 		key = store.Key(key, identity(kit.ROCm), kit.GFX)
+	}
+	if kit.CuDNN.Path != "" {
+		// Some trees copy these headers with a rule that has no inputs.
+		key = store.Key(key, identity(kit.CuDNN), identity(kit.NCCL))
 	}
 	p.Slot = slot.At(s, key, OutputRoot(p.in.Recipe, p.in.Machine))
 	p.setEnvironment()

@@ -41,6 +41,9 @@ func (p *Plan) SavingFlags() (flags []string) {
 	if kit.ROCm.Kind != "" {
 		toolchain += store.Key(identity(kit.ROCm))
 	}
+	if kit.CuDNN.Path != "" {
+		toolchain += store.Key(identity(kit.CuDNN), identity(kit.NCCL))
+	}
 	flags = append(flags, "--action_env="+toolchain, "--host_action_env="+toolchain, "--remote_download_outputs=all")
 	remotes := p.Remotes()
 	// Earlier Bazels refuse a disk cache beside some kinds of remote.
