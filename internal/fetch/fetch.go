@@ -60,6 +60,8 @@ type File struct {
 	// From is the address that answered, after redirects. It is empty if the store had the file.
 	// It may hold a signature, so it is not for logs.
 	From string
+	// Stale is why no server gave a changing file, where the last copy stands in for it.
+	Stale error
 }
 
 // Places returns where a download is looked for, in order.
@@ -104,7 +106,7 @@ func (c *Client) Get(ctx context.Context, r Request) (File, error) {
 		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", redact.URL(place), err))
 	}
 	if last := c.store.Recall(r.URLs[0]); r.Changing && !failure.Absent() && c.store.Has(last) {
-		return File{Path: c.store.BlobPath(last), SHA256: last}, nil
+		return File{Path: c.store.BlobPath(last), SHA256: last, Stale: failure}, nil
 	}
 	return c.remake(ctx, r, failure)
 }

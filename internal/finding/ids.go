@@ -99,5 +99,8 @@ var (
 	RequirementMissing    = id("requirement-missing")
 	HermeticToolchain     = id("hermetic-toolchain")
 	FileInTheWay          = id("file-in-the-way")
+	SourceStale           = id("source-stale")
+	SourceIncomplete      = id("source-incomplete")
+	SourceModified        = id("source-modified")
 	Unknown               = id("unknown")
 )

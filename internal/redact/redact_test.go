@@ -15,6 +15,9 @@ func TestStringHidesCredentials(t *testing.T) {
 		"https://ghp_token@h/a":                                    "https://***@h/a",
 		"s3::http://h/b?aws_access_key_secret=hunter2&region=west": "s3::http://h/b?aws_access_key_secret=***&region=west",
 		"https://h/a?X-Amz-Signature=abc":                          "https://h/a?X-Amz-Signature=***",
+		"https://h/a?auth=abc":                                     "https://h/a?auth=***",
+		`build "--repo_env=MY_PASSWORD=two \"more\" words" -c`:     `build "--repo_env=MY_PASSWORD=***" -c`,
+		`MY_PASSWORD="two words" next`:                             `MY_PASSWORD="***" next`,
 		"Proxy-Authorization: Basic bWU6eA==":                      "Proxy-Authorization: Basic ***",
 		"Authorization: token abc":                                 "Authorization: token ***",
 		"--remote_header=x-cache-api-key=abc --jobs=2":             "--remote_header=x-cache-api-key=*** --jobs=2",
@@ -57,5 +60,18 @@ func TestLinesHideASecretSplitAcrossWrites(t *testing.T) {
 	_ = lines.Close()
 	if !slices.Equal(got, []string{"https://***@h", "", "last"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnArgumentsSecretReachesToItsEnd(t *testing.T) {
+	if got := redact.Value("", "--repo_env=MY_PASSWORD=two words"); got != "--repo_env=MY_PASSWORD=***" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestLoginsLeaveWhatMayShapeABuild(t *testing.T) {
+	got := redact.Logins("https://me:hunter2@h/a --remote_header=Authorization=Bearer abc -DMAX_TOKEN=512")
+	if want := "https://***@h/a --remote_header=Authorization=Bearer *** -DMAX_TOKEN=512"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

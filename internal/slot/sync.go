@@ -2,8 +2,6 @@ package slot
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -152,11 +150,11 @@ func (s *Slot) NoteConfigured(key string) error {
 
 // SourceDigest returns a digest of the source's files as they were before any edit.
 func (s *Slot) SourceDigest() string {
-	hash := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(s.Files)) {
-		if digest := s.Files[name].SHA256; digest != "" {
-			_, _ = fmt.Fprintf(hash, "%s  %s\n", digest, name)
+	digests := map[string]string{}
+	for name, file := range s.Files {
+		if file.SHA256 != "" {
+			digests[name] = file.SHA256
 		}
 	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return source.Digest(digests)
 }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/source"
 	"github.com/tfwheel/tfwheel/internal/store"
 )
@@ -82,6 +83,9 @@ func (w *writer) write(file wanted, content []byte) (written, error) {
 	record, isLink := written{ID: file.ID}, file.Mode&fs.ModeSymlink != 0
 	if file.inSource {
 		record.SHA256 = store.Digest(content)
+	}
+	if file.SHA256 != "" && file.SHA256 != record.SHA256 {
+		return record, finding.Errorf(finding.SourceModified, "%s changed while the build was starting", file.Path).WithFix("Run the same command again.")
 	}
 	if file.edit != nil {
 		content, isLink = file.edit.After, false

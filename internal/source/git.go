@@ -98,8 +98,9 @@ func (c Cache) openGit(ctx context.Context, address, ref string) (*Snapshot, err
 	if err != nil {
 		return nil, err
 	}
-	tree := &gitFS{mounts: map[string]gitEntry{}, trees: map[plumbing.Hash][]gitEntry{}}
+	tree := &gitFS{mounts: map[string]gitEntry{}, trees: map[plumbing.Hash][]gitEntry{}, lacking: map[plumbing.Hash][]string{}}
 	snapshot := &Snapshot{FS: tree, Commit: commit.Hash.String(), Time: commit.Committer.When}
+	snapshot.isFetched = filepath.Dir(repo.dir) == c.Store.Path("git")
 	tree.mounts["."] = gitEntry{object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: commit.TreeHash}, repo}
 	return snapshot, c.mountSubmodules(ctx, snapshot, tree, ".", address)
 }

@@ -14,11 +14,13 @@ import (
 )
 
 // gitFS reads a commit's files straight from the object store, so that a plan needs no checkout.
-// Copies of big repositories often lack their largest files; those are left out. It is for one goroutine.
+// Files that the repository lacks are left out. It is for one goroutine.
 type gitFS struct {
 	// mounts has the top tree under ".", and each submodule's under its path.
 	mounts map[string]gitEntry
 	trees  map[plumbing.Hash][]gitEntry
+	// lacking has the names that are left out of each tree.
+	lacking map[plumbing.Hash][]string
 }
 
 type gitEntry struct {
@@ -54,13 +56,31 @@ func (g *gitFS) children(dir gitEntry) ([]gitEntry, error) {
 	var entries []gitEntry
 	for _, entry := range tree.Entries {
 		safe := fs.ValidPath(entry.Name) && entry.Name != "." && !strings.ContainsAny(entry.Name, `/\`) && !strings.EqualFold(entry.Name, ".git")
-		if safe && (!entry.Mode.IsFile() || !dir.repository.lacks(entry.Hash)) {
+		if entry.Mode.IsFile() && dir.repository.lacks(entry.Hash) {
+			g.lacking[dir.Hash] = append(g.lacking[dir.Hash], entry.Name)
+		} else if safe {
 			entries = append(entries, gitEntry{entry, dir.repository})
 		}
 	}
 	slices.SortFunc(entries, func(a, b gitEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	g.trees[dir.Hash] = entries
 	return entries, nil
+}
+
+// missing returns the paths of all the files that are left out.
+func (g *gitFS) missing() (paths []string) {
+	_ = fs.WalkDir(g, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil
+		}
+		dir, _ := g.find(name)
+		_, _ = g.children(dir)
+		for _, file := range g.lacking[dir.Hash] {
+			paths = append(paths, path.Join(name, file))
+		}
+		return nil
+	})
+	return paths
 }
 
 func (g *gitFS) find(name string) (gitEntry, error) {

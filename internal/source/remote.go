@@ -94,7 +94,8 @@ func (r remote) fetch(ctx context.Context, depth int, refspecs ...string) error 
 		depth = 0
 	}
 	settings, err := r.http()
-	if err == nil && depth != wholeHistory {
+	// With no depth, go-git does not say that a repository is shallow, and the server leaves out what only older history had.
+	if err == nil && depth != wholeHistory && (depth > 0 || len(shallow) == 0) {
 		options := &git.FetchOptions{Depth: depth, Tags: git.NoTags, Auth: settings.auth, ProxyOptions: settings.proxy, CABundle: settings.ca}
 		for _, refspec := range refspecs {
 			options.RefSpecs = append(options.RefSpecs, config.RefSpec(refspec))

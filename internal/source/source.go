@@ -3,12 +3,10 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,12 +30,18 @@ type Cache struct {
 // Snapshot is a tree at one moment.
 type Snapshot struct {
 	FS fs.FS
+	// Dir is the folder that FS reads, and is empty for a commit that is read from a repository.
+	Dir string
 	// Commit is empty for an archive, and for a folder that is no git repository.
 	Commit     string
 	Time       time.Time
 	Submodules []Submodule
 	// Findings are what is wrong with a tree that can be read all the same.
 	Findings finding.List
+	// digestsFile remembers the digests of a folder's files.
+	digestsFile string
+	// isWorkTree says that the folder is a checkout of Commit, and isFetched that the commit was fetched into the cache.
+	isWorkTree, isFetched bool
 }
 
 // Submodule is a repository inside the tree.
@@ -60,16 +64,22 @@ func (c Cache) Open(ctx context.Context, location, ref string) (*Snapshot, error
 	case isLocal && err == nil && !info.IsDir(), !isLocal && archiveName.MatchString(location):
 		return c.openArchive(ctx, location, ref)
 	case isLocal && err == nil && (!isRepository(path) || ref == "" && path == location && !isBare(path)):
-		return openFolder(path, ref), nil
+		return c.openFolder(path, ref), nil
 	}
 	return c.openGit(ctx, location, ref)
 }
 
-func openFolder(dir, ref string) *Snapshot {
-	snapshot := &Snapshot{FS: os.DirFS(dir)}
+// Folder returns a folder's files as they are.
+func (c Cache) Folder(dir string) *Snapshot {
+	return &Snapshot{FS: os.DirFS(dir), Dir: dir, digestsFile: c.Store.Path("views", "digests-"+store.Key(dir))}
+}
+
+func (c Cache) openFolder(dir, ref string) *Snapshot {
+	snapshot := c.Folder(dir)
 	if repository, err := openRepository(dir); err == nil {
 		if commit, err := repository.commit("HEAD"); err == nil {
 			snapshot.Commit, snapshot.Time = commit.Hash.String(), commit.Committer.When
+			snapshot.isWorkTree = true
 		}
 	} else {
 		snapshot.Findings = refIgnored(dir, ref)
@@ -86,19 +96,29 @@ func refIgnored(location, ref string) finding.List {
 }
 
 func (c Cache) openArchive(ctx context.Context, location, ref string) (*Snapshot, error) {
-	dir, _, err := c.Unpack(ctx, location, "")
+	dir, file, err := c.unpack(ctx, location, "")
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{FS: os.DirFS(archive.Top(dir)), Findings: refIgnored(location, ref)}, nil
+	snapshot := c.Folder(archive.Top(dir))
+	snapshot.Findings = refIgnored(location, ref)
+	if file.Stale != nil {
+		snapshot.Findings.Add(finding.Errorf(finding.SourceStale, "the cache's copy of the source may be out of date: %v", file.Stale).
+			WithFix("Check the address and its login. To build the copy from the last download, pass --offline or --allow source-stale."))
+	}
+	return snapshot, nil
 }
 
 // Unpack returns the folder in the cache that holds an archive's files, and the archive's digest.
 func (c Cache) Unpack(ctx context.Context, location, sha256 string) (dir, digest string, err error) {
-	file := fetch.File{}
+	dir, file, err := c.unpack(ctx, location, sha256)
+	return dir, file.SHA256, err
+}
+
+func (c Cache) unpack(ctx context.Context, location, sha256 string) (dir string, file fetch.File, err error) {
 	if path, isLocal := fetch.LocalPath(location); isLocal && sha256 == "" {
 		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return "", "", finding.Errorf(finding.SourceUnavailable, "%s is not a plain file", path).WithFix("Name the archive itself.")
+			return "", file, finding.Errorf(finding.SourceUnavailable, "%s is not a plain file", path).WithFix("Name the archive itself.")
 		}
 		file.Path = path
 		file.SHA256, err = store.FileDigest(path)
@@ -106,54 +126,10 @@ func (c Cache) Unpack(ctx context.Context, location, sha256 string) (dir, digest
 		file, err = c.Fetch.Get(ctx, fetch.Request{URLs: []string{location}, SHA256: sha256, Changing: sha256 == ""})
 	}
 	if err != nil {
-		return "", "", err
+		return "", file, err
 	}
 	dir = c.Store.Path("unpacked", file.SHA256[:16])
-	return dir, file.SHA256, store.Once(ctx, dir, func() error { return archive.Unpack(ctx, file.Path, dir) })
-}
-
-// File is one file or link of a snapshot.
-type File struct {
-	Path string
-	Mode fs.FileMode
-	// ID changes whenever the content or the mode does.
-	ID string
-	// blob is where a repository keeps it.
-	blob *gitEntry
-}
-
-// Files lists the snapshot's files, less git's own, Bazel's links, and the folders in skip.
-func (s *Snapshot) Files(skip ...string) ([]File, error) {
-	var skipped []fs.FileInfo
-	for _, dir := range skip {
-		if info, err := os.Stat(dir); err == nil {
-			skipped = append(skipped, info)
-		}
-	}
-	var files []File
-	err := fs.WalkDir(s.FS, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		if stored, inGit := entry.(gitEntry); inGit {
-			if !entry.IsDir() {
-				files = append(files, File{path, stored.Mode(), stored.Hash.String() + stored.Mode().String(), &stored})
-			}
-			return nil
-		}
-		info, err := entry.Info()
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && path != "." && (entry.Name() == ".git" || slices.ContainsFunc(skipped, func(dir fs.FileInfo) bool { return os.SameFile(dir, info) })):
-			return fs.SkipDir
-		case entry.Name() == ".git", entry.Type() == fs.ModeSymlink && strings.HasPrefix(path, "bazel-"):
-		case entry.Type().IsRegular(), entry.Type() == fs.ModeSymlink:
-			files = append(files, File{path, info.Mode(), fmt.Sprint(info.Size(), info.ModTime().UnixNano(), info.Mode()), nil})
-		}
-		return nil
-	})
-	return files, err
+	return dir, file, store.Once(ctx, dir, func() error { return archive.Unpack(ctx, file.Path, dir) })
 }
 
 // Identity is the location as locks and slots know it, with no credentials.

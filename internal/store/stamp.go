@@ -12,11 +12,19 @@ import (
 // settleTime is longer than the coarsest tick of a file system's clock. Two writes within one tick look like one.
 const settleTime = 2 * time.Second
 
-// Stamp returns a value that changes whenever anything in a folder does, without reading its files. It goes by each
-// file's change time, which no program can set. It is "" where that is not known, or too recent to tell.
+// FileStamp returns a value that changes whenever a file does. It goes by the change time, which no program can set,
+// and is "" where that is not known, or too recent to tell.
+func FileStamp(path string) string {
+	changed, inode, err := changeTime(path)
+	if err != nil || time.Since(changed) < settleTime {
+		return ""
+	}
+	return fmt.Sprint(changed.UnixNano(), inode)
+}
+
+// Stamp is [FileStamp] for all that a folder holds.
 func Stamp(dir string) string {
 	hash := sha256.New()
-	settled := time.Now().Add(-settleTime)
 	// The separator makes the walk follow a link to the folder.
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -25,11 +33,11 @@ func Stamp(dir string) string {
 		if entry.IsDir() && entry.Name() == ".git" {
 			return fs.SkipDir
 		}
-		changed, inode, err := changeTime(path)
-		if err != nil || changed.After(settled) {
+		stamp := FileStamp(path)
+		if stamp == "" {
 			return fs.ErrInvalid
 		}
-		_, err = fmt.Fprintln(hash, path, changed.UnixNano(), inode)
+		_, err = fmt.Fprintln(hash, path, stamp)
 		return err
 	})
 	if err != nil {
