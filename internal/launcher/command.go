@@ -73,6 +73,12 @@ func parseCommand(args []string) (c command, understood bool) {
 	if !compiles || !listsDependencies || c.object == "" || !c.isCXX && path.Ext(c.source) != ".c" {
 		return command{}, false
 	}
+	if c.isCXX {
+		// This option changes the text of libstdc++, though not its code, and TensorFlow gives it to the wheel's sources alone.
+		const noDeprecated = "-Wno-deprecated"
+		c.withoutOutput = append(c.withoutOutput, noDeprecated)
+		c.systemFlags = append(c.systemFlags, noDeprecated)
+	}
 	c.compileToolsLikeTheTarget()
 	return c, true
 }

@@ -42,7 +42,7 @@ func withEachCompiler(t *testing.T, test func(execRoot)) {
 			r := execRoot{T: t, compiler: compiler, folder: Folder(t.TempDir())}
 			t.Chdir(t.TempDir())
 			check(t, r.folder.Prepare())
-			r.write("core/base.h", "#pragma once\n#include <cstddef>\n#include <cstdio>\n"+
+			r.write("core/base.h", "#pragma once\n#include <cstddef>\n#include <cstdio>\n#include <type_traits>\n"+
 				"#ifdef USE_THREADS\ninline int threads() { return 4; }\n#else\ninline int threads() { return 1; }\n#endif\n")
 			r.writeKernelHeader(7)
 			for i := range leastIncluders {
@@ -169,7 +169,7 @@ func TestToolsAndTheWheelShareAnObject(t *testing.T) {
 			return digest
 		}
 		first := digest(r.compile(Shared, tools, tools+"made.cc", "-g0", "-w"))
-		if digest(r.compile(Reused, target, target+"made.cc", "-fPIC", "-Wall", "-DUNRELATED")) != first {
+		if digest(r.compile(Reused, target, target+"made.cc", "-fPIC", "-Wall", "-Wno-deprecated", "-DUNRELATED")) != first {
 			r.Error("the reused object is another")
 		}
 		r.compile(Shared, target, target+"made.cc", "-fPIC", "-DUSE_THREADS")
