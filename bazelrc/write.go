@@ -27,12 +27,14 @@ var lifetimes = map[string]struct{ since, until string }{
 	"--disk_cache":                     {"0.15", ""},
 	"--remote_cache":                   {"0.26.1", ""},
 	"--remote_download_outputs":        {"1", ""},
+	"--build_event_json_file":          {"4", ""},
 	"--profile":                        {"4", ""},
 	"--repository_cache":               {"0.15", ""},
 	"--http_timeout_scaling":           {"0.26", ""},
 	"--experimental_downloader_config": {"5.1", "9"},
 	"--downloader_config":              {"9", ""},
 
+	"--build_event_json_file_path_conversion":                {"4", ""},
 	"--incompatible_list_based_execution_strategy_selection": {"0.26.1", "0.27"},
 }
 

@@ -3,8 +3,9 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/builder"
 	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/term"
 	"github.com/tfwheel/tfwheel/internal/verify"
 )
@@ -27,8 +28,8 @@ func buildCommand(r *result) *cli.Command {
 			if err := report.CheckJUnit(c.String("junit")); err != nil {
 				return err
 			}
-			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
-				reports := s.Build(c.Context)
+			return withSession(c, c.Args().Slice(), func(s *session.Session) error {
+				reports := builder.Build(c.Context, s)
 				if r.fields = r.builds(reports); c.String("junit") != "" {
 					return report.WriteJUnit(c.String("junit"), reports)
 				}

@@ -10,7 +10,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/bundle"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/bundler"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/term"
 )
 
@@ -41,7 +42,7 @@ func bundleCommand(r *result) *cli.Command {
 					}
 					m, err := bundle.Check(c.Context, path)
 					if err == nil {
-						r.fields, r.findings = bundleFields{path, m.Files}, pipeline.Unbundled(m)
+						r.fields, r.findings = bundleFields{path, m.Files}, bundler.Unbundled(m)
 						r.text = func(out term.Printer) { out.Linef("%s is whole: %d files", path, len(m.Files)) }
 					}
 					return err
@@ -61,8 +62,8 @@ func createBundle(c *cli.Context, r *result) error {
 	if err := errors.Join(c.Set("bundle", ""), c.Set("out", out)); err != nil {
 		return err
 	}
-	return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
-		reports, m, err := s.CreateBundle(c.Context, path)
+	return withSession(c, c.Args().Slice(), func(s *session.Session) error {
+		reports, m, err := bundler.Create(c.Context, s, path)
 		built := r.builds(reports)
 		if r.fields = built; m == nil || err != nil {
 			return err
@@ -71,7 +72,7 @@ func createBundle(c *cli.Context, r *result) error {
 			buildFields
 			bundleFields
 		}{built, bundleFields{path, m.Files}}
-		r.findings.Add(pipeline.Unbundled(m)...)
+		r.findings.Add(bundler.Unbundled(m)...)
 		r.text = func(out term.Printer) { out.Linef("%s", path) }
 		return nil
 	})

@@ -8,7 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/deps"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/term"
 )
 
@@ -18,9 +19,9 @@ func depsCommand(r *result) *cli.Command {
 		Flags:       append(flags(buildFlags...), &cli.BoolFlag{Name: "check", Usage: "try each address through the mirrors, and report those out of reach"}),
 		Description: "Example: tfwheel deps --check --ref v2.19.0",
 		Action: func(c *cli.Context) error {
-			r.fields = pipeline.Dependencies{Dependencies: []pipeline.Dependency{}, Unresolved: []workspace.Unresolved{}}
-			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
-				list, err := s.Dependencies(c.Context, c.Bool("check"))
+			r.fields = deps.Dependencies{Dependencies: []deps.Dependency{}, Unresolved: []workspace.Unresolved{}}
+			return withSession(c, c.Args().Slice(), func(s *session.Session) error {
+				list, err := deps.List(c.Context, s, c.Bool("check"))
 				if list != nil {
 					r.fields, r.findings, r.text = list, list.Findings.Allow(s.Recipe.Allow), func(out term.Printer) { printDependencies(out, list) }
 				}
@@ -30,7 +31,7 @@ func depsCommand(r *result) *cli.Command {
 	}
 }
 
-func printDependencies(out term.Printer, list *pipeline.Dependencies) {
+func printDependencies(out term.Printer, list *deps.Dependencies) {
 	var known, unresolved [][]string
 	for _, d := range list.Dependencies {
 		address := d.URLs[len(d.URLs)-1]

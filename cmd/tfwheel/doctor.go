@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/doctor"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/fit"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/term"
 	"github.com/tfwheel/tfwheel/internal/wheel"
@@ -28,7 +28,7 @@ func doctorCommand(r *result) *cli.Command {
 			r.text = func(out term.Printer) { printMachine(out, report) }
 			for _, path := range c.Args().Slice() {
 				info, inspectErr := wheel.Inspect(path)
-				fit, judgeErr := pipeline.Judge(c.Context, wheel.Machine{})
+				fit, judgeErr := fit.Checker(c.Context, wheel.Machine{})
 				if err := errors.Join(inspectErr, judgeErr); err != nil {
 					return err
 				}

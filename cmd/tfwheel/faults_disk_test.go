@@ -12,10 +12,11 @@ import (
 	"testing"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
+	"github.com/tfwheel/tfwheel/internal/builder"
 	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/verify"
 )
@@ -84,10 +85,10 @@ func TestFaultFullDisk(t *testing.T) {
 			r, err := recipe.Load(filepath.Join(u.dir, "tfwheel.toml"))
 			u.must(err)
 			u.must(r.Finish(recipe.CommandLine{}))
-			session, err := pipeline.Open(t.Context(), s, r, pipeline.Options{Out: out}, full)
+			opened, err := session.Open(t.Context(), s, r, session.Options{Out: out}, full)
 			u.must(err)
-			built := session.Build(t.Context())[0]
-			session.Close()
+			built := builder.Build(t.Context(), opened)[0]
+			opened.Close()
 			if !full.filled {
 				t.Fatal("the build never came to that point")
 			}

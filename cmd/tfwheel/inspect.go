@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/fit"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/term"
 	"github.com/tfwheel/tfwheel/internal/wheel"
@@ -30,7 +30,7 @@ func inspectCommand(r *result) *cli.Command {
 			if c.NArg() == 0 {
 				return usage("Name one or more wheels.", "inspect is given no wheel")
 			}
-			judge, err := pipeline.Judge(c.Context, wheel.Machine{
+			judge, err := fit.Checker(c.Context, wheel.Machine{
 				GPUs: recipe.SplitVersions(c.StringSlice("gpu")...), Driver: c.String("driver"), Glibc: c.String("glibc"), Python: c.String("python"),
 			})
 			if err != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/install"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
 	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/term"
 )
 
@@ -39,12 +39,12 @@ func installCommand(r *result) *cli.Command {
 			if c.NArg() > 1 {
 				return usage("Name one wheel, folder or version. Other packages go in --with.", "install is given %s", strings.Join(c.Args().Slice(), " and "))
 			}
-			session, err := openInstallSession(c)
+			s, err := openInstallSession(c)
 			if err != nil {
 				return err
 			}
-			defer session.Close()
-			done, err := session.Install(c.Context, install.Request{
+			defer s.Close()
+			done, err := install.Run(c.Context, s, install.Request{
 				What: c.Args().First(), With: install.SplitPackages(c.StringSlice("with")), Env: c.String("env"), Manager: strings.ToLower(c.String("manager")),
 				DryRun: c.Bool("dry-run"), Platform: c.String("platform"), GPUs: recipe.SplitVersions(c.StringSlice("gpu")...),
 				Driver: c.String("driver"), CUDA: c.String("cuda"), CuDNN: c.String("cudnn"), ROCm: c.String("rocm"),
@@ -61,7 +61,7 @@ func installCommand(r *result) *cli.Command {
 }
 
 // openInstallSession reads no recipe unasked, and takes nothing from one that is about a build.
-func openInstallSession(c *cli.Context) (*pipeline.Session, error) {
+func openInstallSession(c *cli.Context) (*session.Session, error) {
 	settings := &recipe.Recipe{}
 	if path := c.String("recipe"); path != "" {
 		named, err := recipe.Load(path)
@@ -84,10 +84,10 @@ func openInstallSession(c *cli.Context) (*pipeline.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.Open(c.Context, s, settings, pipeline.Options{Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu")}, observer{term.NewProgress(os.Stderr)})
+	return session.Open(c.Context, s, settings, session.Options{Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu")}, observer{term.NewProgress(os.Stderr)})
 }
 
-func printInstallation(out term.Printer, done pipeline.Installation) {
+func printInstallation(out term.Printer, done install.Installation) {
 	e := done.Environment
 	rows := [][]string{
 		{"environment", e.Path + " (" + e.Manager + map[bool]string{true: ", existing)", false: ")"}[e.Exists]},

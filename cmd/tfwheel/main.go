@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/tfwheel/tfwheel/internal/engine"
 	"github.com/tfwheel/tfwheel/internal/launcher"
 )
 
@@ -19,6 +20,9 @@ func main() { os.Exit(run(os.Args)) }
 func run(args []string) int {
 	if len(args) > 1 && args[1] == launcher.Subcommand {
 		return launcher.Main(args[2:])
+	}
+	if len(args) == 3 && args[1] == engine.WatchdogSubcommand {
+		return engine.Watch(args[2])
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()

@@ -10,8 +10,8 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/pipeline"
-	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/builder"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/term"
 )
 
@@ -20,18 +20,18 @@ func planCommand(r *result) *cli.Command {
 		Name: "plan", Usage: "show all that build would do, with diffs", ArgsUsage: "[RECIPE]", Flags: flags(append([]string{"platform"}, buildFlags...)...),
 		Description: "It gets the source, and installs and builds nothing.\n\n" + `Example: tfwheel plan --ref v2.19.0 --cuda 12.4 --capabilities "RTX 4090"`,
 		Action: func(c *cli.Context) error {
-			r.fields = plan.Plan{Configure: plan.Configure{Answers: map[string]string{}}, Edits: []plan.Edit{}, Commands: [][]string{}}
-			return withSession(c, c.Args().Slice(), func(s *pipeline.Session) error {
-				plans, err := s.Plans(c.Context)
+			r.fields = builder.EmptyPlan()
+			return withSession(c, c.Args().Slice(), func(s *session.Session) error {
+				plans, err := builder.Plans(c.Context, s)
 				if len(plans) == 0 {
 					return err
 				}
 				r.fields = struct {
-					*plan.Plan
-					Further []*plan.Plan `json:"further_plans"`
+					*builder.Plan
+					Further []*builder.Plan `json:"further_plans"`
 				}{plans[0], plans[1:]}
 				for _, p := range plans {
-					r.findings.Add(p.Findings...)
+					r.findings.Add(p.Spec.Findings...)
 				}
 				r.text = func(out term.Printer) {
 					for _, p := range plans {
@@ -44,12 +44,12 @@ func planCommand(r *result) *cli.Command {
 	}
 }
 
-func printPlan(out term.Printer, p *plan.Plan) {
+func printPlan(out term.Printer, p *builder.Plan) {
 	out.Linef("TensorFlow %s from %s", p.Source.Version, strings.TrimSpace(p.Source.URL+" "+p.Source.Commit))
 	if p.Wheel != "" {
 		out.Linef("The wheel is %s", p.Wheel)
 	}
-	var tools, answers, mirrors, commands [][]string
+	var tools, answers, mirrors, actions [][]string
 	where := p.Slot.Tree
 	for _, tool := range p.Toolchains {
 		if tool.Path == "" {
@@ -63,8 +63,13 @@ func printPlan(out term.Printer, p *plan.Plan) {
 	for _, m := range p.Mirrors {
 		mirrors = append(mirrors, []string{m.Prefix + m.Name, m.URL})
 	}
-	for _, command := range p.Commands {
-		commands = append(commands, []string{forShell(command...)})
+	for _, step := range p.Steps {
+		for _, action := range step.Actions {
+			actions = append(actions, []string{step.Name, action.Does})
+			if action.Command != nil {
+				actions = append(actions, []string{"", "$ " + forShell(action.Command...)})
+			}
+		}
 	}
 	out.Table("Toolchains", tools)
 	out.Table("Answers to ./configure", answers)
@@ -73,7 +78,7 @@ func printPlan(out term.Printer, p *plan.Plan) {
 		out.Linef("\nEdit of %s: %s", edit.Path, edit.Reason)
 		out.Verbatim(edit.Diff)
 	}
-	out.Table("Commands, in "+where, commands)
+	out.Table("Steps, in "+where, actions)
 	out.Linef("")
 }
 

@@ -10,10 +10,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/bundler"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/internal/sample"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/term"
 	"github.com/tfwheel/tfwheel/internal/verify"
@@ -30,20 +31,20 @@ func recipeArgument(args []string) (string, error) {
 }
 
 // withSession runs work in the session of a recipe, the sample or a bundle.
-func withSession(c *cli.Context, args []string, work func(*pipeline.Session) error) error {
+func withSession(c *cli.Context, args []string, work func(*session.Session) error) error {
 	path, err := recipeArgument(args)
 	if err != nil {
 		return err
 	}
-	session, err := openSession(c, path)
+	s, err := openSession(c, path)
 	if err != nil {
 		return err
 	}
-	defer session.Close()
-	return work(session)
+	defer s.Close()
+	return work(s)
 }
 
-func openSession(c *cli.Context, path string) (*pipeline.Session, error) {
+func openSession(c *cli.Context, path string) (*session.Session, error) {
 	s, err := openStore()
 	if err != nil {
 		return nil, err
@@ -57,9 +58,9 @@ func openSession(c *cli.Context, path string) (*pipeline.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := pipeline.Options{
+	options := session.Options{
 		Out: c.String("out"), Offline: c.Bool("offline"), RequireGPU: c.Bool("require-gpu"), Locked: c.Bool("locked"), LockFile: c.String("lock"),
-		IfChanged: c.Bool("if-changed"), TimeLimit: c.Duration("time-limit"), Program: program,
+		IfChanged: c.Bool("if-changed"), TimeLimit: c.Duration("time-limit"), Program: program, OwnFiles: []string{c.String("junit")},
 	}
 	watcher := observer{term.NewProgress(os.Stderr)}
 	if c.String("bundle") != "" {
@@ -67,13 +68,13 @@ func openSession(c *cli.Context, path string) (*pipeline.Session, error) {
 			watcher.Say("the bundle has its own recipe and source, which are used")
 		}
 		line.Source, line.Ref = "", ""
-		return pipeline.OpenBundle(c.Context, s, c.String("bundle"), line, options, watcher)
+		return bundler.Open(c.Context, s, c.String("bundle"), line, options, watcher)
 	}
 	r, err := loadRecipe(c, s, path, line)
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.Open(c.Context, s, r, options, watcher)
+	return session.Open(c.Context, s, r, options, watcher)
 }
 
 func loadRecipe(c *cli.Context, s *store.Store, path string, line recipe.CommandLine) (*recipe.Recipe, error) {

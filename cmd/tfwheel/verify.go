@@ -8,8 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/pipeline"
+	"github.com/tfwheel/tfwheel/internal/session"
 	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/verifier"
 	"github.com/tfwheel/tfwheel/internal/verify"
 )
 
@@ -23,15 +24,15 @@ func verifyCommand(r *result) *cli.Command {
 		Action: func(c *cli.Context) error {
 			fields := &struct {
 				Checks []verify.Check          `json:"checks"`
-				Wheels []pipeline.Verification `json:"wheels"`
-			}{[]verify.Check{}, []pipeline.Verification{}}
+				Wheels []verifier.Verification `json:"wheels"`
+			}{[]verify.Check{}, []verifier.Verification{}}
 			r.fields, r.text = fields, func(out term.Printer) { printVerifications(out, fields.Wheels) }
 			if c.NArg() == 0 || c.NArg() > 2 {
 				return usage("Name one wheel, or two to compare.", "verify is given %d wheels", c.NArg())
 			}
-			return withSession(c, nil, func(s *pipeline.Session) (failures error) {
+			return withSession(c, nil, func(s *session.Session) (failures error) {
 				for _, path := range c.Args().Slice() {
-					v, err := s.Verify(c.Context, path, c.Bool("bench"))
+					v, err := verifier.Verify(c.Context, s, path, c.Bool("bench"))
 					fields.Checks, fields.Wheels, failures = append(fields.Checks, v.Checks...), append(fields.Wheels, v), errors.Join(failures, err)
 				}
 				return failures
@@ -40,7 +41,7 @@ func verifyCommand(r *result) *cli.Command {
 	}
 }
 
-func printVerifications(out term.Printer, wheels []pipeline.Verification) {
+func printVerifications(out term.Printer, wheels []verifier.Verification) {
 	var timings [][]string
 	for i, v := range wheels {
 		count := map[verify.Status]int{}

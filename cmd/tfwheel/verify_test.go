@@ -43,7 +43,10 @@ func (u *user) altered(path string, change func(name, content string) string) st
 
 func testVerify(u *user, sampleWheel string) {
 	cut := u.run(1, "verify", u.altered(sampleWheel, func(name, content string) string {
-		return map[bool]string{false: content}[strings.HasSuffix(name, ".so")]
+		if strings.HasSuffix(name, ".so") {
+			return ""
+		}
+		return content
 	}))
 	u.wantChecks(cut, verify.Failed, "import")
 	u.wantChecks(cut, verify.Skipped, "matmul", "training")
@@ -58,7 +61,10 @@ matmul = lambda a, b: os.abort()
 Variable = lambda value: time.sleep(600)
 `
 	sabotaged := u.run(1, "verify", "--recipe", u.write("quick.toml", "verify.timeout_seconds = 8"), u.altered(sampleWheel, func(name, content string) string {
-		return content + map[bool]string{true: sabotage}[name == "tensorflow/__init__.py"]
+		if name == "tensorflow/__init__.py" {
+			return content + sabotage
+		}
+		return content
 	}))
 	u.wantFinding(sabotaged, finding.CheckFailed, `"version" failed: the module says 9.9.9`)
 	u.wantFinding(sabotaged, finding.CheckFailed, `"matmul" failed: python: signal: aborted`)

@@ -17,12 +17,13 @@ import (
 	"github.com/tfwheel/tfwheel/bazelrc"
 	"github.com/tfwheel/tfwheel/configure"
 	"github.com/tfwheel/tfwheel/internal/fetch"
-	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/product"
 	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/relay"
 	"github.com/tfwheel/tfwheel/internal/slot"
 	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/spec"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
 	"github.com/tfwheel/tfwheel/patches"
@@ -33,7 +34,7 @@ import (
 type byHand struct {
 	side
 	slot.Paths
-	plan  *plan.Plan
+	plan  *spec.Spec
 	relay *relay.Relay
 	env   proc.Env
 	log   *os.File
@@ -53,17 +54,17 @@ func (b *benchmark) byHand(ctx context.Context) (*byHand, error) {
 	h := &byHand{plan: p, Paths: slot.Paths{Dir: b.in("hand"), Tree: b.in("hand/tree"), Output: b.in("hand/output")}}
 	moved := strings.NewReplacer(p.Slot.Output, h.Output, p.Slot.Dir, h.Dir)
 	copyOver := func() error {
-		rc, err := fs.ReadFile(p.Tree(), plan.RCFile)
+		rc, err := fs.ReadFile(p.Edited, spec.RCFile)
 		text := string(rc)
-		for _, flag := range p.SavingFlags() {
+		for _, flag := range p.Bazel.Savings {
 			text = strings.Replace(text, bazelrc.Lines("build", flag), "", 1)
 		}
 		const copyTree = `mkdir -p "$2/home" "$2/tmp" && cp -a "$1" "$2/tree" && find "$2/tree" -maxdepth 1 -type l -name 'bazel-*' -delete`
 		// Actions find the toolchains through links in the output base.
 		const copyLinks = ` && if [ -d "$3" ]; then mkdir -p "$4" && cp -a "$3" "$4"; fi`
-		args := []string{"sh", "-c", copyTree + copyLinks, "sh", p.Slot.Tree, h.Dir, filepath.Join(p.Slot.Output, plan.LinksDir), h.Output}
+		args := []string{"sh", "-c", copyTree + copyLinks, "sh", p.Slot.Tree, h.Dir, filepath.Join(p.Slot.Output, spec.LinksDir), h.Output}
 		return errors.Join(err, proc.Cmd{Args: args}.Run(ctx),
-			os.WriteFile(filepath.Join(h.Tree, plan.RCFile), []byte(moved.Replace(text)), 0o644))
+			os.WriteFile(filepath.Join(h.Tree, spec.RCFile), []byte(moved.Replace(text)), 0o644))
 	}
 	if !store.Made(h.Dir) {
 		if err := store.Once(ctx, h.Dir, copyOver); err != nil {
@@ -78,19 +79,19 @@ func (b *benchmark) byHand(ctx context.Context) (*byHand, error) {
 		return nil, err
 	}
 	h.relay.Expect(p.Dependencies, nil)
-	h.env = p.BazelEnv().With(h.Env()).With(h.relay.Env())
-	if index := cmp.Or(b.recipe.Network.PipIndex, pyenv.UserIndex(ctx, p.Kit().Python.Path)); index != "" {
+	h.env = p.Bazel.Env.With(h.Env()).With(h.relay.Env())
+	if index := cmp.Or(b.recipe.Network.PipIndex, pyenv.UserIndex(ctx, p.Toolchain.Python.Path)); index != "" {
 		h.env = h.env.With(proc.Env{"PIP_INDEX_URL": index, "RULES_PYTHON_PIP_ISOLATED": "0"})
 	}
-	command := p.BuildCommand(p.Bazel.Jobs)
+	command := p.Bazel.BuildCommand(p.Bazel.Jobs)
 	for _, word := range command[:slices.Index(command, "--")] {
-		if word != "--batch" && !slices.Contains(p.QuickStartFlags(), word) {
+		if word != "--batch" && !strings.HasPrefix(word, "--max_idle_secs") && !slices.Contains(p.Bazel.Savings, word) {
 			h.bazel = append(h.bazel, moved.Replace(word))
 		}
 	}
 	server := 0
 	h.side, b.hand = side{output: h.Output, server: func() int { return server }}, h
-	if err := h.relay.WriteTrustStore(h.In(plan.TrustStore)); err != nil {
+	if err := h.relay.WriteTrustStore(h.In(spec.TrustStore)); err != nil {
 		return nil, err
 	}
 	printed, err := h.command(append(h.startup(), "info", "server_pid")...).Text(ctx)
@@ -114,7 +115,7 @@ func (h *byHand) command(args ...string) proc.Cmd {
 
 func (h *byHand) configure(ctx context.Context) error {
 	env := h.plan.Env.With(h.Env()).Prepend("PATH", h.plan.Slot.In("configure-bin"))
-	return configure.Run(ctx, configure.Options{Dir: h.Tree, Env: env, Answers: h.plan.Configure.Answers, Line: h.line})
+	return configure.Run(ctx, configure.Options{Dir: h.Tree, Env: env, Answers: h.plan.Answers, Line: h.line})
 }
 
 // build builds the wheel's target last, as the instructions do, and packages it.
@@ -124,7 +125,7 @@ func (h *byHand) build(ctx context.Context) error {
 			return err
 		}
 	}
-	if h.plan.PackageCommand() == nil {
+	if product.PackagingScript(h.plan) == nil {
 		return nil
 	}
 	script := filepath.Join(h.Tree, "bazel-bin", tree.PipPackage, "build_pip_package")
@@ -136,7 +137,7 @@ func (h *byHand) build(ctx context.Context) error {
 }
 
 func (h *byHand) wheels() string {
-	if h.plan.PackageCommand() == nil {
+	if product.PackagingScript(h.plan) == nil {
 		return filepath.Join(h.Tree, "bazel-bin", tree.PipPackage, "wheel_house")
 	}
 	return h.In("wheels")
@@ -149,10 +150,10 @@ func (h *byHand) wheel() string {
 
 // test installs the wheel into a new environment, and imports it.
 func (h *byHand) test(ctx context.Context) error {
-	if !h.plan.MakesWheel() {
+	if !h.plan.Product.IsWheel {
 		return nil
 	}
-	env := pyenv.Env{Dir: h.In("env"), Base: h.plan.Kit().Python, Vars: h.env, Line: h.line}
+	env := pyenv.Env{Dir: h.In("env"), Base: h.plan.Toolchain.Python, Vars: h.env, Line: h.line}
 	if err := errors.Join(os.RemoveAll(env.Dir), env.Create(ctx)); err != nil {
 		return err
 	}

@@ -15,11 +15,12 @@ import (
 	"time"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
-	"github.com/tfwheel/tfwheel/internal/pipeline"
-	"github.com/tfwheel/tfwheel/internal/plan"
+	"github.com/tfwheel/tfwheel/internal/builder"
 	"github.com/tfwheel/tfwheel/internal/proc"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/session"
+	"github.com/tfwheel/tfwheel/internal/spec"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/verify"
 )
@@ -95,17 +96,17 @@ func (b *benchmark) commit(ctx context.Context) (added string, err error) {
 }
 
 // plan returns what tfwheel does for the recipe's first wheel.
-func (b *benchmark) plan(ctx context.Context) (*plan.Plan, error) {
-	session, err := pipeline.Open(ctx, b.store, b.recipe, pipeline.Options{}, silent{})
+func (b *benchmark) plan(ctx context.Context) (*spec.Spec, error) {
+	opened, err := session.Open(ctx, b.store, b.recipe, session.Options{}, silent{})
 	if err != nil {
 		return nil, err
 	}
-	defer session.Close()
-	plans, err := session.Plans(ctx)
+	defer opened.Close()
+	plans, err := builder.Plans(ctx, opened)
 	if err != nil {
 		return nil, err
 	}
-	return plans[0], nil
+	return plans[0].Spec, nil
 }
 
 // build runs tfwheel as a user does.

@@ -5,9 +5,12 @@ package lock
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/source"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/toolchains"
@@ -15,6 +18,9 @@ import (
 
 // Format is the version of the file that this release writes.
 const Format = 1
+
+// SecretPart starts the name, in MoreSettings, of the digest of what a setting hides.
+const SecretPart = "the secret in "
 
 // Lock is one build's inputs.
 type Lock struct {
@@ -24,6 +30,8 @@ type Lock struct {
 	Date string `json:"date,omitempty"`
 	// Settings are the choices that shape the wheel, by name.
 	Settings map[string]string `json:"settings"`
+	// MoreSettings are those that the first release did not record. They are not compared with a lock that has no such field.
+	MoreSettings map[string]string `json:"more_settings,omitzero"`
 	// Edits has the digest of each patched file, by path, and Overrides what stands for each repository, by name.
 	Edits     map[string]string `json:"edits"`
 	Overrides map[string]string `json:"overrides"`
@@ -82,6 +90,18 @@ func Read(path string) (*Lock, error) {
 	return &l, nil
 }
 
+// Python returns the series of the build's Python, such as 3.11.
+func (l *Lock) Python() string { return l.Settings["python"] }
+
+// Accelerator returns the name of the matrix's entry, or "".
+func (l *Lock) Accelerator() string { return l.Settings["accelerator"] }
+
+// Ref returns the ref that the commit was asked for by, or "".
+func (l *Lock) Ref() string { return l.Settings["ref"] }
+
+// Capabilities returns the compute capabilities of a CUDA build.
+func (l *Lock) Capabilities() []string { return strings.Fields(l.Settings["capabilities"]) }
+
 // Tool returns the toolchain of a kind.
 func (l *Lock) Tool(kind toolchains.Kind) (Toolchain, bool) {
 	i := slices.IndexFunc(l.Toolchains, func(t Toolchain) bool { return t.Kind == kind })
@@ -92,7 +112,7 @@ func (l *Lock) Tool(kind toolchains.Kind) (Toolchain, bool) {
 }
 
 // facts spells out a lock as one value for each named thing.
-func (l *Lock) facts() map[string]string {
+func (l *Lock) facts(withMore bool) map[string]string {
 	facts := map[string]string{"the commit": l.Source.Commit, "the source's digest": l.Source.SHA256}
 	add := func(label string, values map[string]string) {
 		for name, value := range values {
@@ -100,6 +120,9 @@ func (l *Lock) facts() map[string]string {
 		}
 	}
 	add("the setting", l.Settings)
+	if withMore {
+		add("the setting", l.MoreSettings)
+	}
 	add("the edited file", l.Edits)
 	add("the override of", l.Overrides)
 	for _, module := range l.Source.Submodules {
@@ -113,12 +136,15 @@ func (l *Lock) facts() map[string]string {
 
 // Differences says where a build is not what the lock records. Of downloads, it compares those that the build has made so far.
 func (l *Lock) Differences(build *Lock) []string {
-	locked, now := l.facts(), build.facts()
+	withMore := l.MoreSettings != nil
+	locked, now := l.facts(withMore), build.facts(withMore)
 	names := maps.Clone(locked)
 	maps.Copy(names, now)
 	var differences []string
 	say := func(name, was, is string) {
-		if was != is {
+		if secretOf, isSecret := strings.CutPrefix(name, "the setting "+SecretPart); isSecret && was != is {
+			differences = append(differences, fmt.Sprintf("the hidden part of the setting %s is not the one that the lock was written with", secretOf))
+		} else if was != is && (withMore || !sameUpToASecret(was, is)) {
 			differences = append(differences, fmt.Sprintf("%s is %s, and the lock has %s", name, orNone(is), orNone(was)))
 		}
 	}
@@ -136,6 +162,15 @@ func (l *Lock) Differences(build *Lock) []string {
 		say("the repository "+repository.URL, was, repository.Commit)
 	}
 	return differences
+}
+
+// sameUpToASecret allows for the first release, which hid less of some secrets than later ones do.
+func sameUpToASecret(was, is string) bool {
+	parts := strings.Split(is, redact.Mask)
+	for i, part := range parts {
+		parts[i] = regexp.QuoteMeta(part)
+	}
+	return regexp.MustCompile("^" + strings.Join(parts, ".*") + "$").MatchString(was)
 }
 
 func orNone(value string) string {

@@ -10,73 +10,63 @@ import (
 
 	"github.com/tfwheel/tfwheel/bazelrc"
 	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/spec"
 )
-
-// An action's environment is part of its cache key. So that another slot, Python or user finds the same keys,
-// actions name our folders through links in the output base, two levels above where they run.
-const (
-	LinksDir    = "tfwheel"
-	ShellScript = "env.sh"
-	linksPath   = "/proc/self/cwd/../../" + LinksDir + "/"
-)
-
-// Actions is how Bazel's actions find our tools.
-type Actions struct {
-	// Links has the target of each link in LinksDir, and Script the text of ShellScript there.
-	Links  map[string]string
-	Script string
-
-	plain, linked proc.Env
-}
 
 // actionsRunInOutputBase reports whether an action finds the output base two levels above it. A sandbox has another depth.
-func (p *Plan) actionsRunInOutputBase() bool {
-	sandboxed := slices.ContainsFunc(p.in.Recipe.Bazel.Flags, func(flag string) bool { return strings.Contains(flag, "sandbox") })
-	return p.in.Machine.OS == "linux" && !sandboxed && bazelrc.Knows(p.in.Kit.Bazel.Version, "--repo_env")
+func (p *planner) actionsRunInOutputBase() bool {
+	sandboxed := slices.ContainsFunc(p.Recipe.Bazel.Flags, func(flag string) bool { return strings.Contains(flag, "sandbox") })
+	return p.Machine.OS == "linux" && !sandboxed && bazelrc.Knows(p.Toolchain.Bazel.Version, "--repo_env")
 }
 
-// Actions returns no links where actions must be given the paths themselves.
-func (p *Plan) Actions() Actions {
-	a := Actions{Links: map[string]string{}, plain: proc.Env{"PATH": p.Env["PATH"]}, linked: proc.Env{}}
+// linksPath is where an action finds [spec.LinksDir], two levels above where it runs.
+const linksPath = "/proc/self/cwd/../../" + spec.LinksDir + "/"
+
+// linkActions returns the flags by which actions find our tools, and notes the links that those go through.
+func (p *planner) linkActions() []string {
+	plain := proc.Env{"PATH": p.Env["PATH"]}
 	if !p.actionsRunInOutputBase() {
-		return a
+		return actionEnvFlags(plain)
 	}
-	if p.in.Kit.Bazel.Prefix != "" {
-		a.plain["LD_LIBRARY_PATH"] = p.BazelEnv()["LD_LIBRARY_PATH"]
+	if p.Toolchain.Bazel.Prefix != "" {
+		plain["LD_LIBRARY_PATH"] = p.Bazel.Env["LD_LIBRARY_PATH"]
 	}
-	for variable, list := range a.plain {
+	links := map[string]string{"site-packages": p.Layout.PythonLibraries}
+	linked := proc.Env{"BASH_ENV": linksPath + spec.ShellScript}
+	for variable, list := range plain {
 		folders := filepath.SplitList(list)
 		for i, folder := range folders {
 			if strings.HasPrefix(folder, p.in.Store.Path()) {
 				name := variable + "-" + strconv.Itoa(i)
-				a.Links[name], folders[i] = folder, linksPath+name
+				links[name] = folder
+				folders[i] = linksPath + name
 			}
 		}
-		a.linked[variable] = strings.Join(folders, ":")
+		linked[variable] = strings.Join(folders, ":")
 	}
-	for variable, linked := range map[string]string{"PYTHON_BIN_PATH": "PATH-0/python", "PYTHON_LIB_PATH": "site-packages"} {
-		if answer, asked := p.Configure.Answers[variable]; asked {
-			a.plain[variable], a.linked[variable] = answer, linksPath+linked
+	for variable, link := range map[string]string{"PYTHON_BIN_PATH": "PATH-0/python", "PYTHON_LIB_PATH": "site-packages"} {
+		if answer, asked := p.Answers[variable]; asked {
+			plain[variable] = answer
+			linked[variable] = linksPath + link
 		}
 	}
-	a.Links["site-packages"] = p.Layout.PythonLibraries
 	// A shell may change its folder, and so gets the paths themselves.
-	a.Script, a.linked["BASH_ENV"] = "unset BASH_ENV\n", linksPath+ShellScript
-	for _, pair := range a.plain.List() {
-		a.Script += "export " + shellquote.Join(pair) + "\n"
+	script := "unset BASH_ENV\n"
+	for _, pair := range plain.List() {
+		script += "export " + shellquote.Join(pair) + "\n"
 	}
-	return a
-}
+	p.Bazel.Links, p.Bazel.Script = links, script
 
-func (a Actions) flags() (flags []string) {
-	for _, pair := range a.plain.With(a.linked).List() {
-		flags = append(flags, "--action_env="+pair, "--host_action_env="+pair)
-	}
-	if len(a.linked) == 0 {
-		return flags
-	}
-	for _, pair := range a.plain.With(proc.Env{"BASH_ENV": ""}).List() {
+	flags := actionEnvFlags(plain.With(linked))
+	for _, pair := range plain.With(proc.Env{"BASH_ENV": ""}).List() {
 		flags = append(flags, "--repo_env="+pair)
 	}
 	return append(flags, "--spawn_strategy=standalone")
+}
+
+func actionEnvFlags(env proc.Env) (flags []string) {
+	for _, pair := range env.List() {
+		flags = append(flags, "--action_env="+pair, "--host_action_env="+pair)
+	}
+	return flags
 }

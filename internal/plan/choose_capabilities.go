@@ -17,7 +17,7 @@ var commonCapabilities = []string{"3.5", "5.2", "6.0", "7.0", "7.5", "8.0", "9.0
 func (c chooser) chooseCapabilities() {
 	typed := []string(c.Recipe.CUDA.Capabilities)
 	if len(typed) == 0 && c.Locked != nil {
-		typed = strings.Fields(c.Locked.Settings["capabilities"])
+		typed = c.Locked.Capabilities()
 	}
 	if len(typed) == 0 {
 		for _, gpu := range c.Machine.GPUs {
@@ -26,7 +26,8 @@ func (c chooser) chooseCapabilities() {
 	}
 	for _, text := range typed {
 		capability, err := toolchains.ParseCapability(text)
-		if c.Findings.Add(finding.From(err)...); err == nil && !slices.Contains(c.Capabilities, capability) {
+		c.Findings.Add(finding.From(err)...)
+		if err == nil && !slices.Contains(c.Capabilities, capability) {
 			c.Capabilities = append(c.Capabilities, capability)
 		}
 	}

@@ -13,16 +13,18 @@ import (
 // that code of its time is known to pass. Later ones are stricter about missing includes.
 type window struct{ oldest, install, newest string }
 
-var windows = map[toolchains.Kind]map[string]window{
+var windowsByStandard = map[toolchains.Kind]map[string]window{
 	toolchains.GCC:   {"11": {"4.8", "7.3", "7"}, "14": {"5", "9", "9"}, "17": {"7.3", "9", "13"}},
 	toolchains.Clang: {"11": {"3.4", "8", "9"}, "14": {"3.4", "10", "12"}, "17": {"5", "17", "19"}},
 }
 
+var laterStandards = map[toolchains.Kind]window{toolchains.GCC: {"11", "12", ""}, toolchains.Clang: {"14", "18", ""}}
+
 // window narrows the standard's window to what the tree and nvcc accept.
 func (c chooser) window(kind toolchains.Kind) window {
-	w, known := windows[kind][c.Tree.CxxStandard]
+	w, known := windowsByStandard[kind][c.Tree.CxxStandard]
 	if !known {
-		w = map[toolchains.Kind]window{toolchains.GCC: {"11", "12", ""}, toolchains.Clang: {"14", "18", ""}}[kind]
+		w = laterStandards[kind]
 	}
 	if kind == toolchains.GCC && c.Tree.VendorsXLA {
 		// Spack refuses older ones for these trees, and 12 is the first with all but one of XNNPACK's kernels.
@@ -38,7 +40,7 @@ func (c chooser) window(kind toolchains.Kind) window {
 	if !version.AtLeast(w.install, w.oldest) && !version.In(w.oldest, w.install) {
 		w.install = w.oldest
 	}
-	if limit := c.mix().NewestHost(kind); c.Recipe.CUDA != nil && limit != "" {
+	if limit := c.accelerator.newestCompiler(c, kind); limit != "" {
 		if w.newest == "" || !version.AtMost(w.newest, limit) {
 			w.newest = limit
 		}
@@ -52,14 +54,14 @@ func (c chooser) window(kind toolchains.Kind) window {
 func (c chooser) chooseCompiler() {
 	wanted := c.Recipe.Compiler
 	kind := c.compilerKind()
-	c.ByClang = c.Recipe.CUDA != nil && c.byClang(kind)
+	c.ByClang = c.accelerator.byClang(c, kind)
 	w := c.window(kind)
 	r := request{Kind: kind, Version: cmp.Or(string(wanted.Version), w.install), Glibc: string(wanted.Glibc)}
 	if kind == toolchains.Clang {
 		r.Libstdcxx = c.headersForClang()
 	}
 	fits := func(t tool) bool {
-		if c.needsLLD() && lacksLLD(t) || c.outrunsLibstdcxx(t) && wanted.Version == "" {
+		if c.accelerator.needsLLD(c) && lacksLLD(t) || c.outrunsLibstdcxx(t) && wanted.Version == "" {
 			return false
 		}
 		// Until it was told which headers to bring, a clang was installed with the newest.
@@ -75,7 +77,7 @@ func (c chooser) chooseCompiler() {
 	} else {
 		c.Compiler = c.pick(r, wanted.Path, fits)
 	}
-	c.ByClang = c.Recipe.CUDA != nil && c.byClang(c.Compiler.Kind)
+	c.ByClang = c.accelerator.byClang(c, c.Compiler.Kind)
 	c.requireVersion(finding.CompilerUnsupported, c.Compiler, string(wanted.Version))
 	if wanted.Name != "" && c.Compiler.Kind != kind {
 		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "%s is %s, and the recipe asks for %s", c.Compiler.Path, c.Compiler.Kind.Title(), kind.Title()).
@@ -85,11 +87,6 @@ func (c chooser) chooseCompiler() {
 		c.checkCompiler()
 		c.checkLibraries()
 	}
-}
-
-// needsLLD reports whether the build's config passes -fuse-ld=lld.
-func (c chooser) needsLLD() bool {
-	return c.Recipe.ROCm != nil && c.Tree.ROCm.NeedsLLD || c.ByClang && c.Tree.RC.Value("-fuse-ld", "cuda_clang") == "lld"
 }
 
 func distance(a, b string) int {
@@ -105,7 +102,12 @@ func (c chooser) fits(t tool, w window) bool {
 	return version.AtLeast(t.Version, w.oldest) && version.AtMost(t.Version, w.newest) && !crashes
 }
 
-// compilerKind takes clang where the tree is made for it, unless only a GCC that fits is at hand, or nvcc is in play.
+// atHand reports whether the machine has a compiler of this kind that fits.
+func (c chooser) atHand(kind toolchains.Kind) bool {
+	return slices.ContainsFunc(c.find(kind), func(t tool) bool { return c.fits(t, c.window(kind)) })
+}
+
+// compilerKind is the lock's, the recipe's or the accelerator's, and else GCC wherever one can serve.
 func (c chooser) compilerKind() toolchains.Kind {
 	if c.Locked != nil {
 		if _, has := c.Locked.Tool(toolchains.Clang); has {
@@ -113,35 +115,19 @@ func (c chooser) compilerKind() toolchains.Kind {
 		}
 		return toolchains.GCC
 	}
-	atHand := func(kind toolchains.Kind) bool {
-		return slices.ContainsFunc(c.find(kind), func(t tool) bool { return c.fits(t, c.window(kind)) })
+	named := c.Recipe.Compiler
+	if named.Name != "" {
+		return toolchains.Kind(named.Name)
 	}
-	switch r, gcc := c.Recipe, c.window(toolchains.GCC); {
-	case r.Compiler.Name != "":
-		return toolchains.Kind(r.Compiler.Name)
-	case r.ROCm != nil && c.Tree.ROCm.TakesGCC:
-		return toolchains.GCC
-	case r.ROCm != nil, r.CUDA != nil && r.CUDA.Compiler == "clang":
-		return toolchains.Clang
-	case r.CUDA != nil && r.Compiler.Version == "" && !c.TreeCompiler && !version.AtMost(gcc.oldest, gcc.newest):
-		// The GCCs that nvcc accepts are too old for the tree.
-		return toolchains.Clang
-	case r.Compiler.Version == "" && !c.TreeCompiler && c.Tree.VendorsXLA && !atHand(toolchains.GCC) && !version.AtMost(gcc.install, c.Machine.Libstdcxx):
+	if kind := c.accelerator.compilerKind(c); kind != "" {
+		return kind
+	}
+	gccIsTooNew := !version.AtMost(c.window(toolchains.GCC).install, c.Machine.Libstdcxx)
+	if named.Version == "" && !c.TreeCompiler && c.Tree.VendorsXLA && gccIsTooNew && !c.atHand(toolchains.GCC) {
 		// A clang can be given headers as old as this machine's libstdc++, and a GCC cannot.
-		return toolchains.Clang
-	case r.CUDA == nil && r.Compiler.Version == "" && !c.TreeCompiler && c.Tree.Configure.Reads("TF_NEED_CLANG") &&
-		(atHand(toolchains.Clang) || !atHand(toolchains.GCC)):
 		return toolchains.Clang
 	}
 	return toolchains.GCC
-}
-
-// byClang is true where the recipe says so, or where the tree has no way to put clang under nvcc.
-func (c chooser) byClang(kind toolchains.Kind) bool {
-	if chosen := c.Recipe.CUDA.Compiler; chosen != "" {
-		return chosen == "clang"
-	}
-	return kind == toolchains.Clang && c.Tree.RC.Has("cuda_clang") && !c.Tree.RC.Has("nvcc_clang") && !c.Tree.RC.Has("cuda_nvcc")
 }
 
 func (c chooser) checkCompiler() {
@@ -150,20 +136,20 @@ func (c chooser) checkCompiler() {
 		return
 	}
 	w := c.window(kind)
-	mend := "Use " + kind.Title() + " " + w.install + `: [compiler] version = "` + w.install + `", or its path.`
+	fix := "Use " + kind.Title() + " " + w.install + `: [compiler] version = "` + w.install + `", or its path.`
 	isTested := c.tested.Compiler == kind && version.In(have, version.Cut(c.tested.CompilerVersion, 1))
-	standard := windows[kind][c.Tree.CxxStandard]
+	standard := windowsByStandard[kind][c.Tree.CxxStandard]
 	switch {
 	case isTested:
 	case !version.AtLeast(have, w.oldest) && !version.In(w.oldest, have):
 		if !version.AtMost(w.oldest, w.install) {
-			mend = "Use a newer CUDA, whose nvcc accepts " + kind.Title() + " " + w.oldest + `, or [compiler] name = "clang".`
+			fix = "Use a newer CUDA, whose nvcc accepts " + kind.Title() + " " + w.oldest + `, or [compiler] name = "clang".`
 		}
-		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "this C++%s tree needs %s %s or later, not %s", c.Tree.CxxStandard, kind.Title(), w.oldest, have).WithFix("%s", mend))
-	case c.Recipe.CUDA != nil && !version.AtMost(have, c.mix().NewestHost(kind)):
+		c.Findings.Add(finding.Errorf(finding.CompilerUnsupported, "this C++%s tree needs %s %s or later, not %s", c.Tree.CxxStandard, kind.Title(), w.oldest, have).WithFix("%s", fix))
+	case !version.AtMost(have, c.accelerator.newestCompiler(c, kind)):
 		// nvcc's refusal says all.
 	case !version.AtMost(have, standard.newest):
-		c.Findings.Add(finding.Warnf(finding.CompilerUnsupported, "%s %s is newer than this C++%s tree is known to compile with (%s)", kind.Title(), have, c.Tree.CxxStandard, standard.newest).WithFix("%s", mend))
+		c.Findings.Add(finding.Warnf(finding.CompilerUnsupported, "%s %s is newer than this C++%s tree is known to compile with (%s)", kind.Title(), have, c.Tree.CxxStandard, standard.newest).WithFix("%s", fix))
 	}
 	if oldest := string(c.Recipe.Compiler.Glibc); oldest != "" && c.Compiler.Glibc != "" && !version.AtMost(c.Compiler.Glibc, oldest) {
 		c.Findings.Add(finding.Errorf(finding.GlibcTooOld, "%s builds against glibc %s, and the wheel is to run on %s", c.Compiler.Path, c.Compiler.Glibc, oldest).

@@ -63,7 +63,9 @@ func (c chooser) chooseCUDA() {
 	if asked.NCCLPath != "" {
 		c.NCCL = c.pick(request{Kind: toolchains.NCCL}, asked.NCCLPath, nil)
 	} else if on, set := c.Recipe.Features["nccl"]; facts.Hermetic && c.CUDA.Path != "" && (on || !set) {
-		c.NCCL = append(c.find(toolchains.NCCL), tool{})[0]
+		if found := c.find(toolchains.NCCL); len(found) > 0 {
+			c.NCCL = found[0]
+		}
 	}
 }
 
@@ -105,7 +107,7 @@ func (c chooser) defaultCUDA(series string) string {
 // packages is false for a CUDA that is older than the tree's packaging knows.
 func (c chooser) packages(cuda string) bool {
 	majors := c.Tree.CUDA.PackagedMajors
-	return len(majors) == 0 || len(c.Recipe.Targets) > 0 || version.AtLeast(cuda, majors[0])
+	return len(majors) == 0 || !c.Product.IsWheel || version.AtLeast(cuda, majors[0])
 }
 
 // refuseCUDA says why the tree does not know a CUDA version, or is nil.

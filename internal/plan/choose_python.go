@@ -38,20 +38,20 @@ func (c chooser) choosePython() {
 		return len(supported) == 0 || slices.ContainsFunc(supported, func(s string) bool { return version.In(python, s) })
 	}
 	// Unasked, Python 2 is for the trees that list no other.
-	wanted, series := c.Wish.Python, c.Wish.Python
+	wanted, series := c.Constraints.Python, c.Constraints.Python
 	if series == "" && newestIn(c.Tree.Python.Versions, "3") != "" {
 		series = "3"
 	}
 	r := request{Kind: toolchains.Python, Version: wanted}
 	if !strings.Contains(wanted, ".") {
-		r.Version = cmp.Or(newestIn(c.Tree.Python.Versions, wanted), newestIn(supported, wanted), map[string]string{"2": "2.7"}[wanted], "3.12")
+		r.Version = cmp.Or(newestIn(c.Tree.Python.Versions, wanted), newestIn(supported, wanted), pyenv.DefaultRelease(wanted))
 	}
 	needsHeaders := !c.Tree.Python.Hermetic || c.UsesLocalPython()
-	c.Kit.Python = c.pick(r, c.Recipe.Python.Path, func(t tool) bool {
+	c.Toolchain.Python = c.pick(r, c.Recipe.Python.Path, func(t tool) bool {
 		return version.In(t.Version, series) && (strings.Contains(wanted, ".") || isSupported(t.Version)) &&
 			cmp.Or(t.Arch, c.Machine.Arch) == c.Machine.Arch && pyenv.CanCreate(t) && (t.Headers != "" || !needsHeaders)
 	})
-	python := c.Kit.Python
+	python := c.Toolchain.Python
 	c.requireVersion(finding.PythonUnsupported, python, wanted)
 	for _, emulated := range pyenv.Emulated(python, c.Machine.OS, c.Machine.Arch) {
 		emulated.Severity = finding.Error

@@ -36,10 +36,6 @@ func (c chooser) outrunsLibstdcxx(compiler tool) bool {
 }
 
 func (c chooser) checkLibraries() {
-	if c.Recipe.CUDA != nil && c.needsLLD() && lacksLLD(c.Compiler) {
-		c.Findings.Add(finding.Errorf(finding.ToolchainMissing, "this tree's --config=cuda_clang links with lld, which %s does not find", c.Compiler.Path).
-			WithFix("Install the lld of that clang's version, or leave out [compiler] path and put a conda client on PATH."))
-	}
 	if !c.outrunsLibstdcxx(c.Compiler) {
 		return
 	}
@@ -47,8 +43,8 @@ func (c chooser) checkLibraries() {
 		c.Compiler.Kind.Title(), c.Compiler.Version, libstdcxxOf(c.Compiler), c.Machine.Libstdcxx).
 		WithFix(`Set [compiler] name = "clang" and no version or path, or use the system's own compiler, such as Red Hat's gcc-toolset.`)
 	// A Python from conda may bring its own, and a lock's build has passed its checks before.
-	_, noOwnLibrary := os.Stat(filepath.Join(c.Kit.Python.Prefix, "lib", "libstdc++.so.6"))
-	if c.Kit.Python.Prefix != "" && noOwnLibrary == nil || c.Locked != nil || len(c.Recipe.Targets) > 0 {
+	_, noOwnLibrary := os.Stat(filepath.Join(c.Toolchain.Python.Prefix, "lib", "libstdc++.so.6"))
+	if c.Toolchain.Python.Prefix != "" && noOwnLibrary == nil || c.Locked != nil || !c.Product.IsWheel {
 		f.Severity = finding.Warning
 	}
 	c.Findings.Add(f)

@@ -29,11 +29,11 @@ type Repatch struct {
 
 // patchDependencies gives each dependency the recipe's patches and the known fixes, and checks that these and the tree's own fit.
 // It returns the changes of the declarations, and the fixes.
-func (p *Plan) patchDependencies(versions map[string]string) (changes []workspace.Repatch, fixes []patches.Fix) {
+func (p *planner) patchDependencies(versions map[string]string) (changes []workspace.Repatch, fixes []patches.Fix) {
 	requests := map[string]Repatch{}
 	for _, request := range p.in.Repatches {
 		requests[request.Name] = request
-		if _, err := p.in.Workspace.Find(request.Name); err != nil {
+		if _, err := p.Workspace.Find(request.Name); err != nil {
 			p.Findings.Add(finding.Errorf(finding.PatchFailed, "another repository declares %s, so the tree's declaration cannot be given patches", request.Name).
 				WithFix("Patch a copy of it, and give the [[override]] that folder as its path."))
 		}
@@ -47,7 +47,7 @@ func (p *Plan) patchDependencies(versions map[string]string) (changes []workspac
 			continue
 		}
 		done[d.Name] = true
-		patcher := &dependencyPatcher{Plan: p, dependency: d, isOverridden: isOverridden}
+		patcher := &dependencyPatcher{planner: p, dependency: d, isOverridden: isOverridden}
 		if change, changed := patcher.run(request, filesToFix[d.Name], versions); changed {
 			changes = append(changes, change)
 		}
@@ -57,7 +57,7 @@ func (p *Plan) patchDependencies(versions map[string]string) (changes []workspac
 }
 
 type dependencyPatcher struct {
-	*Plan
+	*planner
 	dependency   workspace.Dependency
 	isOverridden bool
 	fixes        []patches.Fix
@@ -102,7 +102,7 @@ func (p *dependencyPatcher) run(request Repatch, filesToFix []string, versions m
 	file := patchPackage + "/" + d.Name + ".patch"
 	p.apply(patches.Write(p.overlay, patchPackage+"/BUILD", "the package of our patches", []byte("exports_files(glob([\"*.patch\"]))\n")))
 	p.apply(patches.Write(p.overlay, file, "our patch of "+d.Name, []byte(added)))
-	change.Add = "@" + p.in.Workspace.Name + "//" + patchPackage + ":" + path.Base(file)
+	change.Add = "@" + p.Workspace.Name + "//" + patchPackage + ":" + path.Base(file)
 	return change, true
 }
 
@@ -160,7 +160,7 @@ func (p *dependencyPatcher) applyTreePatches(files fs.FS, diffs []patches.Diff) 
 		}
 		f := finding.Errorf(finding.PatchFailed, "the tree's patch does not fit the override of %s: %v", p.dependency.Name, misfit).
 			WithFix("If the override does not need it, give it drop_patches = [%q]. Your own version can then go in its patches.", misfit.Patch)
-		if !p.in.Tree.NativePatcher {
+		if !p.Tree.NativePatcher {
 			f.Severity, f.Message = finding.Warning, f.Message+"; the patch program may still place it"
 		}
 		p.Findings.Add(f)

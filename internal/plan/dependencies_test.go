@@ -48,16 +48,16 @@ func TestAFlagFollowsTheProcessorAndThePinnedEigen(t *testing.T) {
 
 func TestAFixThatALockLacksIsLeftOut(t *testing.T) {
 	files := withAbseil(t, "string_list", "[]")
-	first := describe(t, "gcc=15").plan(t, files)
+	in := describe(t, "gcc=15").inputs(t, files)
+	first := Make(in)
 	expect(t, first, "edit third_party/tfwheel/com_google_absl.patch", "edit tensorflow/tools/pip_package/utils/tf_wheel.bzl")
 
-	in := first.in
-	in.Locked = first.Lock
-	if differences := first.Lock.Differences(Make(in).Lock); len(differences) > 0 {
+	in.Locked = first.Lock()
+	if differences := first.Lock().Differences(Make(in).Lock()); len(differences) > 0 {
 		t.Errorf("a plan differs from its own lock: %q", differences)
 	}
 	in.Locked = &lock.Lock{}
-	if edits := Make(in).Lock.Edits; len(edits) > 0 {
+	if edits := Make(in).Lock().Edits; len(edits) > 0 {
 		t.Errorf("under a lock from before these fixes, the plan edits %v", edits)
 	}
 }

@@ -11,32 +11,32 @@ import (
 )
 
 // toolVersions returns what the known fixes go by.
-func (p *Plan) toolVersions() map[string]string {
-	kit, compiler := p.in.Kit, p.in.Kit.Compiler
-	versions := map[string]string{"bazel": kit.Bazel.Version, "glibc": cmp.Or(compiler.Glibc, p.in.Machine.Glibc), "cuda": kit.CUDA.Version, "rocm": kit.ROCm.Version}
-	if !kit.TreeCompiler {
+func (p *planner) toolVersions() map[string]string {
+	tools, compiler := p.Toolchain, p.Toolchain.Compiler
+	versions := map[string]string{"bazel": tools.Bazel.Version, "glibc": cmp.Or(compiler.Glibc, p.Machine.Glibc), "cuda": tools.CUDA.Version, "rocm": tools.ROCm.Version}
+	if !tools.TreeCompiler {
 		versions[string(compiler.Kind)] = compiler.Version
 		versions["lld"], versions["assembler"], versions["libstdc++"] = compiler.LLD, compiler.Assembler, libstdcxxOf(compiler)
 	}
-	if !kit.ByClang {
-		versions["nvcc"] = kit.CUDA.Version
+	if !tools.ByClang {
+		versions["nvcc"] = tools.CUDA.Version
 	}
-	for _, extension := range kit.CPUExtensions {
+	for _, extension := range tools.CPUExtensions {
 		versions["cpu:"+extension] = "1"
 	}
-	if slices.ContainsFunc(kit.Capabilities, func(c toolchains.Capability) bool { return c.Variant != "" }) {
+	if slices.ContainsFunc(tools.Capabilities, func(c toolchains.Capability) bool { return c.Variant != "" }) {
 		versions["capability:variant"] = "1"
 	}
 	return versions
 }
 
 // lockAllows is false for a file that the lock's build did not edit. A fix that was written since must not change that build.
-func (p *Plan) lockAllows(path string) bool {
-	return p.in.Locked == nil || p.in.Locked.Edits[path] != ""
+func (p *planner) lockAllows(path string) bool {
+	return p.Locked == nil || p.Locked.Edits[path] != ""
 }
 
 // fixTree applies the known fixes of the tree's own files, and returns them.
-func (p *Plan) fixTree(versions map[string]string) []patches.Fix {
+func (p *planner) fixTree(versions map[string]string) []patches.Fix {
 	fixes := slices.DeleteFunc(patches.Fixes(p.overlay, versions), func(fix patches.Fix) bool {
 		return slices.ContainsFunc(fix.Edits, func(edit patches.Edit) bool { return !p.lockAllows(edit.Path) })
 	})
@@ -47,7 +47,7 @@ func (p *Plan) fixTree(versions map[string]string) []patches.Fix {
 }
 
 // announce notes each fix, and returns their flags after the recipe's, each once.
-func (p *Plan) announce(fixes []patches.Fix) (cxxFlags, bazelFlags []string) {
+func (p *planner) announce(fixes []patches.Fix) (cxxFlags, bazelFlags []string) {
 	add := func(flags []string) (added []string) {
 		for _, flag := range flags {
 			// A word such as -include belongs to the one after it, and may well come twice.
@@ -57,7 +57,7 @@ func (p *Plan) announce(fixes []patches.Fix) (cxxFlags, bazelFlags []string) {
 		}
 		return added
 	}
-	add(p.in.Recipe.Compiler.CxxFlags)
+	add(p.Recipe.Compiler.CxxFlags)
 	for _, fix := range fixes {
 		changes := add(fix.CxxFlags)
 		for _, flag := range fix.BazelFlags {

@@ -10,7 +10,9 @@ import (
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/host"
 	"github.com/tfwheel/tfwheel/internal/recipe"
+	"github.com/tfwheel/tfwheel/internal/report"
 	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/spec"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
 	"github.com/tfwheel/tfwheel/internal/version"
@@ -123,7 +125,12 @@ func describe(t *testing.T, words string) *setup {
 	return s
 }
 
-func (s *setup) plan(t *testing.T, files fs.FS) *Plan {
+func (s *setup) plan(t *testing.T, files fs.FS) *spec.Spec {
+	t.Helper()
+	return Make(s.inputs(t, files))
+}
+
+func (s *setup) inputs(t *testing.T, files fs.FS) Inputs {
 	t.Helper()
 	facts, err := tree.Read(files)
 	if err != nil {
@@ -138,7 +145,13 @@ func (s *setup) plan(t *testing.T, files fs.FS) *Plan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	in := Inputs{Wish: Wish{Recipe: s.recipe, Tree: facts, Machine: s.machine}, Store: cache, Source: &source.Snapshot{FS: files}, Workspace: declared, Disk: s.disk}
+	in := Inputs{Constraints: Constraints{Recipe: s.recipe, Tree: facts, Machine: s.machine}, Store: cache, Workspace: declared, Disk: s.disk}
+	in.Source = spec.Source{Snapshot: &source.Snapshot{FS: files}, Source: report.Source{Ref: string(s.recipe.Source.Ref)}}
+	wheel := "//" + tree.PipPackage + ":" + facts.WheelTarget
+	in.Product = spec.Product{Targets: append([]string{wheel}, s.recipe.Bazel.Targets...), Programs: facts.PackagePrograms, IsWheel: true}
+	if len(s.recipe.Targets) > 0 {
+		in.Product = spec.Product{Targets: s.recipe.Targets}
+	}
 	if len(s.recipe.Python.Version) > 0 {
 		in.Python = s.recipe.Python.Version[0]
 	}
@@ -148,29 +161,27 @@ func (s *setup) plan(t *testing.T, files fs.FS) *Plan {
 	// A test tree keeps what its dependencies hold in a folder of its own.
 	in.ReadDependency = func(d workspace.Dependency, _ []string) (fs.FS, error) { return fs.Sub(files, "downloads/"+d.Name) }
 	in.ReadToolchainRules()
-	in.Kit = Choose(in.Wish, s.tools)
-	return Make(in)
+	in.Toolchain = Choose(in.Constraints, s.tools)
+	return in
 }
 
-func refusals(p *Plan) finding.List {
+func refusals(p *planner) finding.List {
 	return slices.DeleteFunc(slices.Clone(p.Findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
 }
 
 // summary spells out a plan's tools, answers, edits, commands and findings, for tests to look for words in.
-func summary(p *Plan) string {
-	lines := []string{"wheel " + p.Wheel}
-	for _, t := range p.Toolchains {
+func summary(p *planner) string {
+	lines := []string{"wheel " + p.Wheel.Name}
+	for _, t := range p.Toolchain.InUse() {
 		lines = append(lines, "tool "+string(t.Kind)+" "+t.Version)
 	}
-	for variable, answer := range p.Configure.Answers {
+	for variable, answer := range p.Answers {
 		lines = append(lines, "answer "+variable+"="+answer)
 	}
 	for _, edit := range p.Edits {
-		lines = append(lines, "edit "+edit.Path, edit.Diff)
+		lines = append(lines, "edit "+edit.Path, edit.Diff())
 	}
-	for _, command := range p.Commands {
-		lines = append(lines, strings.Join(command, " "))
-	}
+	lines = append(lines, strings.Join(p.Bazel.BuildCommand(p.Bazel.Jobs), " "))
 	for _, f := range p.Findings {
 		lines = append(lines, string(f.Severity)+" "+string(f.ID), f.Message)
 	}
@@ -178,7 +189,7 @@ func summary(p *Plan) string {
 }
 
 // expect looks for each text in a plan's summary. One that starts with ! must be absent.
-func expect(t *testing.T, p *Plan, texts ...string) {
+func expect(t *testing.T, p *spec.Spec, texts ...string) {
 	t.Helper()
 	all := summary(p)
 	for _, text := range texts {

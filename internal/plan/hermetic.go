@@ -42,12 +42,11 @@ func (in Inputs) ReadToolchainRules() finding.List {
 }
 
 // UsesLocalPython reports whether the build's Python serves as the tree's hermetic one.
-func (w Wish) UsesLocalPython() bool { return w.Recipe.Python.Local && w.Tree.Python.Hermetic }
+func (w Constraints) UsesLocalPython() bool { return w.Recipe.Python.Local && w.Tree.Python.Hermetic }
 
 // pythonPlatform is rules_python's name for the machine.
-func (w Wish) pythonPlatform() string {
-	systems := map[string]string{"linux": "unknown-linux-gnu", "darwin": "apple-darwin", "windows": "pc-windows-msvc"}
-	return host.Processor(w.Machine.Arch) + "-" + systems[w.Machine.OS]
+func (w Constraints) pythonPlatform() string {
+	return host.Processor(w.Machine.Arch) + "-" + platformOf(w.Machine).triple()
 }
 
 // HermeticPython returns the interpreter that the tree would download for the recipe's Python, or for its newest. It is nil if there is none.
@@ -63,7 +62,7 @@ func (in Inputs) HermeticPython() (*workspace.Dependency, error) {
 	// The trees patch newer interpreters into the list.
 	overlay := patches.NewOverlay(files)
 	for _, patch := range rules.Patches {
-		text, _ := fs.ReadFile(in.Source.FS, patch.Path)
+		text, _ := fs.ReadFile(in.Source.Snapshot.FS, patch.Path)
 		diff, _ := patches.ReadDiff(patch.Label, string(text), rules.Patching.Strip)
 		edits, _ := diff.Of(workspace.PythonVersionsFile).Edits(overlay)
 		overlay.Apply(edits...)
@@ -73,45 +72,40 @@ func (in Inputs) HermeticPython() (*workspace.Dependency, error) {
 }
 
 // localPython returns how the tree is told of the build's Python: by its own variables where it has them, and else by an edit.
-func (p *Plan) localPython() (flags []string, edit *workspace.Python) {
-	if !p.in.UsesLocalPython() {
+func (p *planner) localPython() (flags []string, edit *workspace.Python) {
+	if !p.UsesLocalPython {
 		return nil, nil
-	}
-	if p.in.Machine.OS == "windows" {
-		p.Findings.Add(finding.Errorf(finding.PlatformUnsupported, "on Windows, the build's Python cannot serve as the hermetic one").WithFix("Leave out [python] local."))
 	}
 	python := p.in.LocalPython
 	python.URL, python.SHA256 = cmp.Or(python.URL, "<python-archive>"), cmp.Or(python.SHA256, "<sha256>")
-	if p.in.Workspace.Mentions("HERMETIC_PYTHON_URL") {
+	if p.Workspace.Mentions("HERMETIC_PYTHON_URL") {
 		return []string{
 			"--repo_env=HERMETIC_PYTHON_URL=" + python.URL, "--repo_env=HERMETIC_PYTHON_SHA256=" + python.SHA256,
 			"--repo_env=HERMETIC_PYTHON_PREFIX=" + workspace.PythonFolder,
 		}, nil
 	}
 	// rules_python reads a version of two numbers as one of its own list.
-	python.Version, python.Platform = version.Cut(p.Python+".0", 3), p.in.pythonPlatform()
+	python.Version, python.Platform = version.Cut(p.Toolchain.Python.Version+".0", 3), p.in.pythonPlatform()
 	return nil, &python
 }
 
 // noteDownloadedTools says which tools the tree brings itself, since the plan's list has only the others.
-func (p *Plan) noteDownloadedTools() {
-	kit := p.in.Kit
-	var tools []string
-	if kit.TreeCompiler {
-		// The machine's compiler only answers ./configure.
-		p.Toolchains = slices.DeleteFunc(p.Toolchains, func(t tool) bool { return t.Kind == kit.Compiler.Kind })
-		tools = append(tools, strings.TrimSpace("clang "+kit.TreeClang), strings.TrimSuffix("a sysroot with glibc "+p.in.Tree.OwnCompiler.Glibc, " with glibc "))
+func (p *planner) noteDownloadedTools() {
+	tools := p.Toolchain
+	var names []string
+	if tools.TreeCompiler {
+		names = append(names, strings.TrimSpace("clang "+tools.TreeClang), strings.TrimSuffix("a sysroot with glibc "+p.Tree.OwnCompiler.Glibc, " with glibc "))
 	}
-	for _, part := range []tool{kit.CUDA, kit.CuDNN} {
-		if slices.Contains(kit.FromTree, part.Kind) {
-			tools = append(tools, part.Kind.Title()+" "+part.Version)
+	for _, part := range []tool{tools.CUDA, tools.CuDNN} {
+		if slices.Contains(tools.FromTree, part.Kind) {
+			names = append(names, part.Kind.Title()+" "+part.Version)
 		}
 	}
-	if p.in.Tree.Python.Hermetic && !p.in.UsesLocalPython() {
-		tools = append(tools, "Python "+version.Cut(p.Python, 2))
+	if p.Tree.Python.Hermetic && !p.UsesLocalPython {
+		names = append(names, "Python "+version.Cut(p.Toolchain.Python.Version, 2))
 	}
-	if len(tools) > 0 {
-		p.Findings.Add(finding.Notef(finding.HermeticToolchain, "Bazel downloads these, and builds with them: %s", strings.Join(tools, ", ")).
+	if len(names) > 0 {
+		p.Findings.Add(finding.Notef(finding.HermeticToolchain, "Bazel downloads these, and builds with them: %s", strings.Join(names, ", ")).
 			WithFix("Nothing to do. To use this machine's, set [python] local = true, [compiler] name, or the paths in [cuda]."))
 	}
 }

@@ -24,8 +24,8 @@ const (
 // Numbers are reports in tensorflow/tensorflow.
 var refusedMixes = []struct {
 	name, release, mix, id string
-	// mend is a part of the refusal's fix, and mended the words that follow it.
-	mend, mended string
+	// fix is a part of the refusal's fix, and mended the words that follow it.
+	fix, mended string
 }{
 	{"8: GCC newer than nvcc takes", "0.8", good08 + " gcc=5.3", "compiler-unsupported", "Use GCC 4.9", "gcc=4.9"},
 	{"GCC older than XLA takes", "2.19", "gcc=8.5", "compiler-unsupported", "Use GCC 12", "gcc=12"},
@@ -77,8 +77,8 @@ func TestRefusalsNameAMixThatWorksAndCanBeLifted(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			files := testtrees.FS(t, c.release)
 			refused := refusals(describe(t, c.mix).plan(t, files))
-			if len(refused) == 0 || string(refused[0].ID) != c.id || !strings.Contains(refused[0].Fix, c.mend) {
-				t.Fatalf("want %s with %q, got %#v", c.id, c.mend, refused)
+			if len(refused) == 0 || string(refused[0].ID) != c.id || !strings.Contains(refused[0].Fix, c.fix) {
+				t.Fatalf("want %s with %q, got %#v", c.id, c.fix, refused)
 			}
 			mended, allowed := describe(t, c.mix+" "+c.mended), describe(t, c.mix)
 			if c.mended == "cpu-only" {
@@ -174,7 +174,7 @@ func TestWithoutItsRulesATreeIsJudgedByTheTables(t *testing.T) {
 func TestCompilersAreHeldToWhatTheyLinkWith(t *testing.T) {
 	files := testtrees.FS(t, "2.19")
 	s := describe(t, "libstdc++=11")
-	if missing := s.plan(t, files).Kit().Missing; !slices.ContainsFunc(missing, func(r request) bool { return r.Kind == toolchains.Clang && r.Libstdcxx == "11" }) {
+	if missing := s.plan(t, files).Toolchain.Missing; !slices.ContainsFunc(missing, func(r request) bool { return r.Kind == toolchains.Clang && r.Libstdcxx == "11" }) {
 		t.Errorf("the clang is to be installed as %+v", missing)
 	}
 	s.recipe.Compiler.Name, s.recipe.Compiler.Version = "gcc", "13"

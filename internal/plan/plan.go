@@ -1,21 +1,20 @@
 // Package plan decides a build, with no side effects: recipe, tree and machine give every tool,
 // edit, answer, flag and command, and every reason why the build would fail.
 //
-// [Choose] picks the tools and [Make] does the rest.
+// [Choose] picks the tools, and [Make] gives the [spec.Spec]. What differs by GPU is behind the interface accelerator,
+// and what differs by system behind platform.
 package plan
 
 import (
 	"io/fs"
 	"slices"
+	"time"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/host"
 	"github.com/tfwheel/tfwheel/internal/lock"
-	"github.com/tfwheel/tfwheel/internal/proc"
 	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/redact"
-	"github.com/tfwheel/tfwheel/internal/slot"
-	"github.com/tfwheel/tfwheel/internal/source"
+	"github.com/tfwheel/tfwheel/internal/spec"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
 	"github.com/tfwheel/tfwheel/patches"
@@ -23,9 +22,10 @@ import (
 	"github.com/tfwheel/tfwheel/workspace"
 )
 
-// Wish is what tools are chosen by.
-type Wish struct {
-	Recipe *recipe.Recipe
+// Constraints are what tools are chosen by.
+type Constraints struct {
+	Recipe  *recipe.Recipe
+	Product spec.Product
 	// Python is one of the recipe's versions, or empty for any that the tree supports.
 	Python  string
 	Tree    *tree.Facts
@@ -40,11 +40,11 @@ type Wish struct {
 
 // Inputs are all that a plan is made from.
 type Inputs struct {
-	Wish
-	Kit   *Kit
-	Store *store.Store
+	Constraints
+	Toolchain *spec.Toolchain
+	Store     *store.Store
 	// Source is the tree as it came, Patched the edits of the recipe's patches, and Workspace what both declare.
-	Source    *source.Snapshot
+	Source    spec.Source
 	Patched   []patches.Edit
 	Workspace *workspace.Workspace
 	Overrides []Override
@@ -54,7 +54,13 @@ type Inputs struct {
 	// ReadDependency returns at least these files of a dependency, before any patch.
 	ReadDependency func(d workspace.Dependency, paths []string) (fs.FS, error)
 	// LocalPython has the address and digest of the build's Python, once that is packed to serve as the hermetic one.
-	LocalPython workspace.Python
+	LocalPython  workspace.Python
+	Environments spec.Environments
+	Checks       spec.Checks
+	// Started is when the command began, and SourceDate is SOURCE_DATE_EPOCH, or zero.
+	Started, SourceDate time.Time
+	// Findings are those from gathering the inputs.
+	Findings finding.List
 	// Disk holds Bazel's output.
 	Disk host.Disk
 	// Offline keeps the build from remote caches.
@@ -70,114 +76,67 @@ type Override struct {
 	Transitive bool
 	// Folder, if set, goes to Bazel as a flag, which beats every declaration.
 	Folder string
-	// Pin is what a lock records.
-	Pin string
+	// Pin and TopFolder are what a lock records.
+	Pin, TopFolder string
 }
 
-// Plan is all that a build does.
-type Plan struct {
-	Source Source `json:"source"`
-	Bazel  Bazel  `json:"bazel"`
-	Python string `json:"python"`
-	// Wheel is the file's name. A * stands for a part that only the build can tell.
-	Wheel       string            `json:"wheel,omitempty"`
-	Accelerator string            `json:"accelerator,omitempty"`
-	Toolchains  []toolchains.Tool `json:"toolchains"`
-	Configure   Configure         `json:"configure"`
-	Mirrors     []Mirror          `json:"mirrors"`
-	Edits       []Edit            `json:"edits"`
-	Commands    [][]string        `json:"commands"`
-	// Env is the environment of the commands, less the relay's address.
-	Env      proc.Env     `json:"environment"`
-	Slot     slot.Paths   `json:"slot"`
-	Findings finding.List `json:"-"`
-
-	Layout Layout `json:"-"`
-	// Dependencies are the tree's downloads, overrides applied.
-	Dependencies []workspace.Dependency `json:"-"`
-	// DependenciesRead are the archives that the plan itself looked into.
-	DependenciesRead []workspace.Dependency `json:"-"`
-	// Lock has all that is known before the build.
-	Lock *lock.Lock `json:"-"`
-
-	in      Inputs
-	overlay *patches.Overlay
-}
-
-// Source is the tree to build.
-type Source struct {
-	URL     string `json:"url"`
-	Ref     string `json:"ref"`
-	Commit  string `json:"commit"`
-	Version string `json:"version"`
-}
-
-// Bazel is the Bazel to run, and how hard.
-type Bazel struct {
-	Version  string   `json:"version"`
-	Path     string   `json:"path"`
-	Targets  []string `json:"targets"`
-	Jobs     int      `json:"jobs"`
-	MemoryMB int      `json:"memory_mb"`
-}
-
-// Configure is the run of ./configure.
-type Configure struct {
-	Answers map[string]string `json:"answers"`
-}
-
-// Mirror is a mirror in force, with no credentials.
-type Mirror struct {
-	Prefix string `json:"prefix,omitempty"`
-	Name   string `json:"name,omitempty"`
-	URL    string `json:"url"`
-}
-
-// Edit is a change to one file of the tree.
-type Edit struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-	Diff   string `json:"diff"`
+// planner fills in a Spec.
+type planner struct {
+	spec.Spec
+	in          Inputs
+	accelerator accelerator
+	platform    platform
+	overlay     *patches.Overlay
 }
 
 // Make decides the build. It gives its whole answer whatever is wrong; the findings say what is.
-func Make(in Inputs) *Plan {
-	r := in.Recipe
-	p := &Plan{
-		in: in, overlay: patches.NewOverlay(in.Source.FS), Mirrors: []Mirror{}, Edits: []Edit{},
-		Source: Source{redact.URL(r.Source.URL), string(r.Source.Ref), in.Source.Commit, in.Tree.Version},
-		Python: in.Kit.Python.Version, Accelerator: r.Accelerator, Toolchains: in.Kit.Tools(),
+func Make(in Inputs) *spec.Spec {
+	p := &planner{
+		Spec: spec.Spec{
+			Recipe: in.Recipe, Product: in.Product, Machine: in.Machine, Locked: in.Locked,
+			Source: in.Source, Tree: in.Tree, Workspace: in.Workspace, Tags: in.Tags,
+			Toolchain: in.Toolchain, UsesLocalPython: in.UsesLocalPython(), Environments: in.Environments, Checks: in.Checks,
+		},
+		in:          in,
+		accelerator: acceleratorOf(in.Recipe),
+		platform:    platformOf(in.Machine),
+		overlay:     patches.NewOverlay(in.Source.Snapshot.FS),
 	}
-	p.Findings.Add(slices.Concat(in.Source.Findings, in.Kit.Findings)...)
-	for _, m := range r.Mirrors {
-		p.Mirrors = append(p.Mirrors, Mirror{m.Prefix, m.Name, redact.URL(m.URL)})
-	}
+	p.Findings.Add(slices.Concat(in.Findings, in.Source.Snapshot.Findings, in.Toolchain.Findings)...)
 	p.noteDownloadedTools()
-	p.lay()
+	p.layOut()
 	p.sizeBazel()
 	p.answer()
+	p.setBazelCommands()
 	p.edit()
-	p.Commands = [][]string{{"bash", "./configure"}, p.BuildCommand(p.Bazel.Jobs)}
-	if command := p.PackageCommand(); command != nil {
-		p.Commands = append(p.Commands, command)
-	}
-	p.Wheel = p.wheelName()
+	p.Accelerator = p.accelerator.describe(p)
+	p.describeWheel()
 	p.checkTree()
 	p.checkSettings()
 	p.checkMachine()
 	p.checkRemotes()
-	p.Findings = p.Findings.Allow(r.Allow)
-	return p
+	p.Findings = slices.Concat(p.Findings.Allow(p.Recipe.Allow), p.Differences(p.lockSoFar()))
+	return &p.Spec
 }
 
-// Tree returns the tree as it is built, and Changes the edits that make it so.
-func (p *Plan) Tree() fs.FS { return p.overlay }
-
-// Changes returns the edits with their content.
-func (p *Plan) Changes() []patches.Edit { return p.overlay.Edits() }
-
-// Kit returns the tools that the plan was made with.
-func (p *Plan) Kit() *Kit { return p.in.Kit }
-
-// MakesWheel is false where --target asks for something else.
-func (p *Plan) MakesWheel() bool { return len(p.in.Recipe.Targets) == 0 }
+// lockSoFar returns the Spec's lock, with the locked value for what only a build can tell:
+// the source's digest, and the full version of a tool that is yet to be installed.
+func (p *planner) lockSoFar() *lock.Lock {
+	if p.Locked == nil {
+		return nil
+	}
+	now := p.Lock()
+	now.Source.SHA256 = p.Locked.Source.SHA256
+	for i, tool := range now.Toolchains {
+		pinned, isPinned := p.Locked.Tool(tool.Kind)
+		isMissing := slices.ContainsFunc(p.Toolchain.Missing, func(r request) bool { return r.Kind == tool.Kind })
+		if !isPinned || !isMissing {
+			continue
+		}
+		now.Toolchains[i] = pinned
+		if tool.Kind == toolchains.CuDNN {
+			now.Settings["cudnn"] = pinned.Version
+		}
+	}
+	return now
+}

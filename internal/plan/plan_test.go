@@ -87,7 +87,7 @@ func TestOnlyAnEarlyBazelOnFewCoresGoesWithoutTheOptimisingJIT(t *testing.T) {
 	}{{"0.8", 2, true}, {"0.8", 16, false}, {"2.19", 2, false}} {
 		s := describe(t, "")
 		s.machine.Cores = c.cores
-		command := s.plan(t, testtrees.FS(t, c.release)).BuildCommand(1)
+		command := s.plan(t, testtrees.FS(t, c.release)).Bazel.BuildCommand(1)
 		if startup := command[:slices.Index(command, "build")]; slices.Contains(startup, "--host_jvm_args=-XX:TieredStopAtLevel=1") != c.want {
 			t.Errorf("%s on %d cores starts with %q", c.release, c.cores, startup)
 		}

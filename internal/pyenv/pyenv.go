@@ -14,6 +14,7 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
@@ -127,7 +128,7 @@ func (e Env) cannotCreate(ctx context.Context, err error) error {
 
 // Install runs pip install. The constraints hold packages to versions without asking for them.
 func (e Env) Install(ctx context.Context, constraints []string, requirements ...string) error {
-	file := filepath.Join(e.Dir, "constraints.txt")
+	file := e.constraintsFile()
 	if err := os.WriteFile(file, []byte(strings.Join(constraints, "\n")+"\n"), 0o644); err != nil {
 		return err
 	}
@@ -136,12 +137,34 @@ func (e Env) Install(ctx context.Context, constraints []string, requirements ...
 
 // InstallUnder runs pip install with the constraints in a file.
 func (e Env) InstallUnder(ctx context.Context, file string, requirements ...string) error {
-	// An index often has a newer source release than wheel for an old Python, and that would need a compiler.
-	args := []string{e.Python(), "-m", "pip", "install", "--prefer-binary", "--progress-bar=off", "--no-compile", "--constraint", file}
-	if err := e.Command(append(args, requirements...)...).Run(ctx); err != nil {
+	// Any user of the machine can read a process's arguments, so an address with a secret goes in a file.
+	hasSecret := func(requirement string) bool { return redact.String(requirement) != requirement }
+	args := slices.DeleteFunc(slices.Clone(requirements), hasSecret)
+	if len(args) < len(requirements) {
+		private := filepath.Join(e.Dir, "tfwheel-requirements.txt")
+		defer os.Remove(private)
+		secret := slices.DeleteFunc(slices.Clone(requirements), func(requirement string) bool { return !hasSecret(requirement) })
+		if err := os.WriteFile(private, []byte(strings.Join(secret, "\n")+"\n"), 0o600); err != nil {
+			return err
+		}
+		args = append(args, "--requirement", private)
+	}
+	if err := e.Command(e.pipInstall(file, args)...).Run(ctx); err != nil {
 		return fmt.Errorf("pip install: %w", err)
 	}
 	return nil
+}
+
+// InstallCommand returns the command that [Env.Install] runs.
+func (e Env) InstallCommand(requirements ...string) []string {
+	return e.pipInstall(e.constraintsFile(), requirements)
+}
+
+func (e Env) constraintsFile() string { return filepath.Join(e.Dir, "constraints.txt") }
+
+func (e Env) pipInstall(constraintsFile string, args []string) []string {
+	// An index often has a newer source release than wheel for an old Python, and that would need a compiler.
+	return append([]string{e.Python(), "-m", "pip", "install", "--prefer-binary", "--progress-bar=off", "--no-compile", "--constraint", constraintsFile}, args...)
 }
 
 // Packages lists what came from an index, as name==version, less the named distributions.
@@ -187,4 +210,15 @@ func UserIndex(ctx context.Context, python string) string {
 		}
 	}
 	return ""
+}
+
+// DefaultRelease returns the Python to install for a series that may be only "2" or "3", or empty for any.
+func DefaultRelease(series string) string {
+	switch series {
+	case "2":
+		return "2.7"
+	case "3", "":
+		return "3.12"
+	}
+	return series
 }

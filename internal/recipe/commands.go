@@ -12,6 +12,9 @@ type Command struct {
 	Expect string `toml:"expect"`
 }
 
+// Args returns the command as it is run.
+func (c Command) Args() []string { return []string{"sh", "-c", c.Run} }
+
 // Commands are the recipe's own checks.
 type Commands []Command
 

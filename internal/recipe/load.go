@@ -65,6 +65,10 @@ func Load(path string) (*Recipe, error) {
 		r.Dir, err = os.Getwd()
 		return r, err
 	}
+	var err error
+	if r.File, err = filepath.Abs(file); err != nil {
+		return r, err
+	}
 	return r, r.read(file)
 }
 

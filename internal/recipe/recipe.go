@@ -9,75 +9,78 @@ const Format = 1
 const DefaultSource = "https://github.com/tensorflow/tensorflow"
 
 // Recipe is one build's settings. After [Load] and [Recipe.Finish], every path in it is absolute.
+// Each key says in its affects tag what it can change; see [Key].
 type Recipe struct {
-	Format  int  `toml:"format"`
-	Patches List `toml:"patches"`
-	Allow   List `toml:"allow"`
+	Format  int  `toml:"format" affects:"nothing"`
+	Patches List `toml:"patches" affects:"compile,resolved"`
+	Allow   List `toml:"allow" affects:"checks"`
 
 	Source       Source          `toml:"source"`
 	Python       Python          `toml:"python"`
 	CUDA         *CUDA           `toml:"cuda"`
 	ROCm         *ROCm           `toml:"rocm"`
-	Accelerators []Accelerator   `toml:"accelerator"`
+	Accelerators []Accelerator   `toml:"accelerator" affects:"compile,resolved"`
 	Compiler     Compiler        `toml:"compiler"`
-	Features     map[string]bool `toml:"features"`
-	Configure    map[string]Text `toml:"configure"`
+	Features     map[string]bool `toml:"features" affects:"compile"`
+	Configure    map[string]Text `toml:"configure" affects:"compile"`
 	Bazel        Bazel           `toml:"bazel"`
 	Toolchains   Toolchains      `toml:"toolchains"`
-	Mirrors      []Mirror        `toml:"mirror"`
-	Overrides    []Override      `toml:"override"`
+	Mirrors      []Mirror        `toml:"mirror" affects:"nothing"`
+	Overrides    []Override      `toml:"override" affects:"compile,resolved"`
 	Network      Network         `toml:"network"`
 	Wheel        Wheel           `toml:"wheel"`
 	Verify       Verify          `toml:"verify"`
 
 	// Dir is the folder of the recipe file, or the current one.
-	Dir string `toml:"-"`
+	Dir string `toml:"-" affects:"nothing"`
+	// File is the recipe file, if there is one.
+	File string `toml:"-" json:"-" affects:"nothing"`
 	// Targets, from --target, are built in the wheel's place.
-	Targets []string `toml:"-"`
+	Targets []string `toml:"-" affects:"compile"`
 	// Platform, from --platform, is the system to plan for, if not this one.
-	Platform string `toml:"-"`
+	Platform string `toml:"-" affects:"compile,resolved"`
 	// Accelerator names the entry of a matrix that [Recipe.Variants] made this recipe from.
-	Accelerator string `toml:"-"`
+	Accelerator string `toml:"-" affects:"package"`
 }
 
 // Source is the [source] table.
 type Source struct {
-	URL string `toml:"url"`
-	Ref Text   `toml:"ref"`
+	URL string `toml:"url" affects:"compile,resolved"`
+	Ref Text   `toml:"ref" affects:"compile,resolved"`
 }
 
 // Python is the [python] table.
 type Python struct {
-	Version  Versions `toml:"version"`
-	Path     string   `toml:"path"`
-	Packages List     `toml:"packages"`
+	Version  Versions `toml:"version" affects:"compile,resolved"`
+	Path     string   `toml:"path" affects:"compile,resolved"`
+	Packages List     `toml:"packages" affects:"compile"`
 	// Local has this Python serve as the tree's hermetic one.
-	Local bool `toml:"local"`
+	Local bool `toml:"local" affects:"compile"`
 }
 
 // CUDA is the [cuda] table, whose presence asks for a GPU build.
 type CUDA struct {
-	Version      Text     `toml:"version"`
-	Path         string   `toml:"path"`
-	CuDNN        Text     `toml:"cudnn"`
-	CuDNNPath    string   `toml:"cudnn_path"`
-	CuDNNArchive string   `toml:"cudnn_archive"`
-	NCCLPath     string   `toml:"nccl_path"`
-	Capabilities Versions `toml:"capabilities"`
-	Compiler     string   `toml:"compiler"`
-	Hermetic     bool     `toml:"hermetic"`
+	Version      Text     `toml:"version" affects:"compile,resolved"`
+	Path         string   `toml:"path" affects:"compile,resolved"`
+	CuDNN        Text     `toml:"cudnn" affects:"compile,resolved"`
+	CuDNNPath    string   `toml:"cudnn_path" affects:"compile,resolved"`
+	CuDNNArchive string   `toml:"cudnn_archive" affects:"compile,resolved"`
+	NCCLPath     string   `toml:"nccl_path" affects:"compile,resolved"`
+	Capabilities Versions `toml:"capabilities" affects:"compile,resolved"`
+	Compiler     string   `toml:"compiler" affects:"compile,resolved"`
+	Hermetic     bool     `toml:"hermetic" affects:"compile,resolved"`
 }
 
 // Compiler is the [compiler] table.
 type Compiler struct {
-	Name     string `toml:"name"`
-	Version  Text   `toml:"version"`
-	Path     string `toml:"path"`
-	CxxFlags Flags  `toml:"cxx_flags"`
-	CPU      string `toml:"cpu"`
-	Glibc    Text   `toml:"glibc"`
+	Name     string `toml:"name" affects:"compile,resolved"`
+	Version  Text   `toml:"version" affects:"compile,resolved"`
+	Path     string `toml:"path" affects:"compile,resolved"`
+	CxxFlags Flags  `toml:"cxx_flags" affects:"compile"`
+	CPU      string `toml:"cpu" affects:"compile"`
+	Glibc    Text   `toml:"glibc" affects:"compile"`
 	// ShareWork is nil for the default, which is on.
-	ShareWork *bool `toml:"share_work"`
+	ShareWork *bool `toml:"share_work" affects:"compile"`
 }
 
 // SharesWork reports whether compiles may share precompiled headers and objects.
@@ -85,25 +88,25 @@ func (c Compiler) SharesWork() bool { return c.ShareWork == nil || *c.ShareWork 
 
 // Bazel is the [bazel] table.
 type Bazel struct {
-	Version    Text      `toml:"version"`
-	Path       string    `toml:"path"`
-	Targets    Flags     `toml:"targets"`
-	Flags      Flags     `toml:"flags"`
-	Jobs       int       `toml:"jobs"`
-	Memory     Megabytes `toml:"memory"`
-	OutputRoot string    `toml:"output_root"`
+	Version    Text      `toml:"version" affects:"compile,resolved"`
+	Path       string    `toml:"path" affects:"compile,resolved"`
+	Targets    Flags     `toml:"targets" affects:"compile"`
+	Flags      Flags     `toml:"flags" affects:"compile"`
+	Jobs       int       `toml:"jobs" affects:"nothing"`
+	Memory     Megabytes `toml:"memory" affects:"nothing"`
+	OutputRoot string    `toml:"output_root" affects:"nothing"`
 	// DiskCache is a folder, "false" for none, or empty for the one in our cache.
-	DiskCache      Text              `toml:"disk_cache"`
-	RemoteCache    string            `toml:"remote_cache"`
-	RemoteExecutor string            `toml:"remote_executor"`
-	RemoteInstance string            `toml:"remote_instance"`
-	RemoteHeaders  map[string]string `toml:"remote_headers"`
-	RemoteReadOnly bool              `toml:"remote_read_only"`
+	DiskCache      Text              `toml:"disk_cache" affects:"nothing"`
+	RemoteCache    string            `toml:"remote_cache" affects:"nothing"`
+	RemoteExecutor string            `toml:"remote_executor" affects:"nothing"`
+	RemoteInstance string            `toml:"remote_instance" affects:"nothing"`
+	RemoteHeaders  map[string]string `toml:"remote_headers" affects:"nothing"`
+	RemoteReadOnly bool              `toml:"remote_read_only" affects:"nothing"`
 }
 
 // Toolchains is the [toolchains] table.
 type Toolchains struct {
-	Managed bool `toml:"managed"`
+	Managed bool `toml:"managed" affects:"compile,resolved"`
 }
 
 // Mirror is one [[mirror]].
@@ -132,33 +135,33 @@ func (o Override) HasSource() bool { return o.Commit != "" || o.SHA256 != "" || 
 
 // Network is the [network] table.
 type Network struct {
-	Proxy        string `toml:"proxy"`
-	NoProxy      string `toml:"no_proxy"`
-	CABundle     string `toml:"ca_bundle"`
-	Netrc        string `toml:"netrc"`
-	MirrorsOnly  bool   `toml:"mirrors_only"`
-	PipIndex     string `toml:"pip_index"`
-	CondaChannel string `toml:"conda_channel"`
-	// TagsForReleases lets a git tag stand for a release asset that cannot be had.
-	TagsForReleases bool `toml:"tags_for_releases"`
+	Proxy        string `toml:"proxy" affects:"nothing"`
+	NoProxy      string `toml:"no_proxy" affects:"nothing"`
+	CABundle     string `toml:"ca_bundle" affects:"nothing"`
+	Netrc        string `toml:"netrc" affects:"nothing"`
+	MirrorsOnly  bool   `toml:"mirrors_only" affects:"nothing"`
+	PipIndex     string `toml:"pip_index" affects:"nothing"`
+	CondaChannel string `toml:"conda_channel" affects:"nothing"`
+	// TagsForReleases lets a git tag stand for a release asset that cannot be had. The lock has the tags themselves.
+	TagsForReleases bool `toml:"tags_for_releases" affects:"checks"`
 }
 
 // Wheel is the [wheel] table.
 type Wheel struct {
-	Name          string `toml:"name"`
-	VersionSuffix string `toml:"version_suffix"`
-	Manylinux     string `toml:"manylinux"`
+	Name          string `toml:"name" affects:"package"`
+	VersionSuffix string `toml:"version_suffix" affects:"package"`
+	Manylinux     string `toml:"manylinux" affects:"package"`
 }
 
 // Verify is the [verify] table.
 type Verify struct {
-	Commands          Commands `toml:"commands"`
-	Packages          List     `toml:"packages"`
-	BazelTests        Flags    `toml:"bazel_tests"`
-	Seed              int      `toml:"seed"`
-	Threads           int      `toml:"threads"`
-	GPUMemoryFraction Fraction `toml:"gpu_memory_fraction"`
-	SoftPlacement     bool     `toml:"soft_placement"`
-	LogDevices        bool     `toml:"log_devices"`
-	TimeoutSeconds    int      `toml:"timeout_seconds"`
+	Commands          Commands `toml:"commands" affects:"checks"`
+	Packages          List     `toml:"packages" affects:"checks"`
+	BazelTests        Flags    `toml:"bazel_tests" affects:"checks"`
+	Seed              int      `toml:"seed" affects:"checks"`
+	Threads           int      `toml:"threads" affects:"checks"`
+	GPUMemoryFraction Fraction `toml:"gpu_memory_fraction" affects:"checks"`
+	SoftPlacement     bool     `toml:"soft_placement" affects:"checks"`
+	LogDevices        bool     `toml:"log_devices" affects:"checks"`
+	TimeoutSeconds    int      `toml:"timeout_seconds" affects:"checks"`
 }

@@ -12,9 +12,9 @@ import (
 
 // ROCm is the [rocm] table, whose presence asks for a build for AMD's GPUs.
 type ROCm struct {
-	Version Text     `toml:"version"`
-	Path    string   `toml:"path"`
-	GFX     Versions `toml:"gfx"`
+	Version Text     `toml:"version" affects:"compile,resolved"`
+	Path    string   `toml:"path" affects:"compile,resolved"`
+	GFX     Versions `toml:"gfx" affects:"compile,resolved"`
 }
 
 // finishROCm lays the flags over the table. A flag of one maker sets aside the file's table of the other.

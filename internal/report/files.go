@@ -3,6 +3,8 @@ package report
 import (
 	"encoding/json"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/lock"
@@ -69,4 +71,15 @@ func Remove(base string) error {
 		}
 	}
 	return nil
+}
+
+// FilesIn returns the paths of the files that builds have delivered into dir.
+func FilesIn(dir string) (paths []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); owned.Is(path, IsOurs) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/plan"
 	"github.com/tfwheel/tfwheel/internal/redact"
 	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/verify"
@@ -67,16 +66,28 @@ func WheelAt(base, digest string) Wheel {
 	return Wheel{Path: base + ".whl", SHA256: digest, Report: base + Suffix, Lock: base + LockSuffix, SBOM: base + SBOMSuffix}
 }
 
+// Source is the tree that is built.
+type Source struct {
+	URL     string `json:"url"`
+	Ref     string `json:"ref"`
+	Commit  string `json:"commit"`
+	Version string `json:"version"`
+	// Uncommitted are the paths in which a checkout differs from Commit.
+	Uncommitted []string `json:"uncommitted,omitempty"`
+}
+
 // Report is what became of the build for one Python and accelerator.
 type Report struct {
-	Schema int          `json:"schema"`
-	Source *plan.Source `json:"source,omitempty"`
-	Python string       `json:"python,omitempty"`
+	Schema int     `json:"schema"`
+	Source *Source `json:"source,omitempty"`
+	Python string  `json:"python,omitempty"`
 	// Accelerator names the entry of a matrix.
 	Accelerator string    `json:"accelerator,omitempty"`
 	Started     time.Time `json:"started"`
 	// Inputs is the same for builds of the same source, settings, toolchains and checks.
 	Inputs string `json:"inputs,omitempty"`
+	// Series is the same for the builds that follow one another under one name, for one Python and accelerator.
+	Series string `json:"series,omitempty"`
 	// Unchanged says that nothing was built, because Wheels has an earlier build's wheel for these inputs.
 	Unchanged bool `json:"unchanged,omitempty"`
 	// Wheels has the wheel if it passed its checks. One that did not is kept at Rejected.

@@ -20,6 +20,10 @@ func (s *Slot) DropRepositories(chosen func(name string) bool) error {
 	var errs []error
 	for _, entry := range entries {
 		if name := entry.Name(); !strings.HasSuffix(name, ".marker") && chosen(name) {
+			if errs == nil {
+				// A Bazel server that is running would go on trusting the repository.
+				s.reap()
+			}
 			errs = append(errs, os.RemoveAll(filepath.Join(s.repositories(), "@"+name+".marker")), store.Remove(filepath.Join(s.repositories(), name)))
 		}
 	}

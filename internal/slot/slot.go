@@ -43,9 +43,11 @@ func (p Paths) Env() proc.Env {
 // State is what a slot remembers between runs. If it is lost, the next run only takes longer.
 type State struct {
 	Files map[string]written `json:"files"`
-	// Configured and Packaged are the keys of the last such steps that finished.
-	Configured string `json:"configured"`
-	Packaged   string `json:"packaged"`
+	// Configured is the key of the last ./configure that finished, and Finished has those of other steps, by name.
+	Configured string            `json:"configured"`
+	Finished   map[string]string `json:"finished"`
+	// Packaged is the first release's key of the wheel. It left out some inputs, so it proves nothing.
+	Packaged string `json:"packaged,omitempty"`
 	// Generated are the files that ./configure added to the tree.
 	Generated store.Seal `json:"generated"`
 }
@@ -69,8 +71,12 @@ func (p Paths) Take(ctx context.Context, waiting func()) (*Slot, error) {
 	p.reap()
 	s := &Slot{Paths: p, unlock: unlock}
 	if err = store.ReadJSON(p.In("state.json"), &s.State); err != nil || s.Files == nil {
+		s.State = State{Files: map[string]written{}}
 		// Files that we know nothing of must not end up in a build.
-		s.State, err = State{Files: map[string]written{}}, os.RemoveAll(p.Tree)
+		err = os.RemoveAll(p.Tree)
+	}
+	if s.Finished == nil {
+		s.Finished = map[string]string{}
 	}
 	if len(s.Generated.Broken(p.Tree)) > 0 {
 		s.Configured = ""

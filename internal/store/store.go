@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -83,4 +84,15 @@ func Key(values ...any) string {
 		panic(err)
 	}
 	return Digest(data)[:16]
+}
+
+// FileDigests returns each file's digest by its path below dir, following links to files.
+func FileDigests(dir string) (map[string]string, error) {
+	digests := map[string]string{}
+	return digests, fs.WalkDir(os.DirFS(dir), ".", func(path string, _ fs.DirEntry, err error) error {
+		if info, statErr := os.Stat(filepath.Join(dir, path)); err == nil && statErr == nil && info.Mode().IsRegular() {
+			digests[path], err = FileDigest(filepath.Join(dir, path))
+		}
+		return err
+	})
 }

@@ -169,10 +169,18 @@ def check_import(rt):
     return "TensorFlow %s on Python %d.%d" % (rt.tf.__version__, sys.version_info[0], sys.version_info[1])
 
 
+def candidate_of(version):
+    # type: (str) -> str
+    return "".join(re.findall(r"rc\d+", version)[:1])
+
+
 def check_version(rt):
     # type: (Runtime) -> str
     got, wanted = str(rt.tf.__version__), rt.settings["version"]
-    if re.findall(r"\d+", got)[:3] != re.findall(r"\d+", wanted)[:3]:
+    same_release = re.findall(r"\d+", got)[:3] == re.findall(r"\d+", wanted)[:3]
+    # Recent trees take a release candidate's number from the tag, so only the wheel has it.
+    candidate = candidate_of(wanted) or candidate_of(got) and candidate_of(rt.settings["wheel_version"])
+    if not same_release or candidate_of(got) != candidate:
         raise Failed("the module says %s, and %s was expected" % (got, wanted))
     return got
 
@@ -224,7 +232,9 @@ def check_gpu(rt):
 def check_convolution(rt):
     # type: (Runtime) -> str
     if not rt.lookup("nn.conv2d"):
-        raise Skipped("this build has no tf.nn.conv2d")
+        if rt.lookup("nn") or "tensorflow.python" in sys.modules:
+            raise Failed("tf.nn.conv2d is missing, which every TensorFlow has")
+        raise Skipped("this wheel has no neural network operations")
     image, kernel = rt.random(2, 12, 12, 4), rt.random(3, 3, 4, 8)
 
     def convolve(x, k):

@@ -116,7 +116,7 @@ func (r *run) settings(ctx context.Context) string {
 		memoryMB = int(fraction * float64(version.Part(total, 0)))
 	}
 	text, _ := json.Marshal(map[string]any{
-		"version": cmp.Or(r.Version, r.Wheel.Version), "cuda": r.CUDA, "use_gpu": r.useGPU(), "xla": !r.NoXLA, "modules": modules,
+		"version": cmp.Or(r.Version, r.Wheel.Version), "wheel_version": r.Wheel.Version, "cuda": r.CUDA, "use_gpu": r.useGPU(), "xla": !r.NoXLA, "modules": modules,
 		"seed": r.Settings.Seed, "threads": r.Settings.Threads, "soft_placement": r.Settings.SoftPlacement, "log_devices": r.Settings.LogDevices,
 		"gpu_memory_fraction": fraction, "gpu_memory_mb": memoryMB, "gpu_library": r.gpuLibrary(),
 	})

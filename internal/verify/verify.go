@@ -186,7 +186,7 @@ func (r *run) test(ctx context.Context) error {
 		}
 	}
 	for _, c := range r.Settings.Commands {
-		r.command(ctx, "command "+c.Run, r.env.Command("sh", "-c", c.Run), c.Expect)
+		r.command(ctx, "command "+c.Run, r.env.Command(c.Args()...), c.Expect)
 	}
 	if r.Bench {
 		r.bench(ctx)
