@@ -62,7 +62,10 @@ func (c chooser) choosePrograms() {
 			// The trees that use the machine's SWIG are older than SWIG 4.
 			r.Version = "3"
 		}
-		c.Programs = append(c.Programs, c.pick(r, "", func(t tool) bool { return version.In(t.Version, r.Version) }))
+		fits := func(t tool) bool {
+			return version.In(t.Version, r.Version) && version.AtLeast(t.Version, c.Product.OldestPrograms[name])
+		}
+		c.Programs = append(c.Programs, c.pick(r, "", fits))
 	}
 }
 

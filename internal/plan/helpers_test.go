@@ -165,12 +165,12 @@ func (s *setup) inputs(t *testing.T, files fs.FS) Inputs {
 	return in
 }
 
-func refusals(p *planner) finding.List {
+func refusals(p *spec.Spec) finding.List {
 	return slices.DeleteFunc(slices.Clone(p.Findings), func(f finding.Finding) bool { return f.Severity != finding.Error })
 }
 
 // summary spells out a plan's tools, answers, edits, commands and findings, for tests to look for words in.
-func summary(p *planner) string {
+func summary(p *spec.Spec) string {
 	lines := []string{"wheel " + p.Wheel.Name}
 	for _, t := range p.Toolchain.InUse() {
 		lines = append(lines, "tool "+string(t.Kind)+" "+t.Version)

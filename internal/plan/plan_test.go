@@ -123,3 +123,13 @@ func TestEachExampleIsPlanned(t *testing.T) {
 		})
 	}
 }
+
+func TestAProgramThatIsTooOldForTheProductIsPassedOver(t *testing.T) {
+	s := describe(t, "")
+	s.tools = append(s.tools, tool{Kind: "patchelf", Version: "0.14.3", Path: "/usr/bin/patchelf"})
+	in := s.inputs(t, testtrees.FS(t, "2.19"))
+	expect(t, Make(in), "tool patchelf 0.14.3")
+	in.Product.OldestPrograms = map[string]string{"patchelf": "0.14.5"}
+	in.Toolchain = Choose(in.Constraints, s.tools)
+	expect(t, Make(in), "patchelf is not installed")
+}

@@ -80,8 +80,8 @@ func TestROCmPlans(t *testing.T) {
 		"a stand-in":                   {current, both().withROCm("7.0.2", "gfx1030").with(cards("gfx1031")), []string{"!error "}},
 		"no card":                      {old, both().withROCm("5.7.1", ""), []string{"warning capability-default", "TARGETS=gfx908,gfx90a,gfx1030\n"}},
 	})
-	if a, b := both().withROCm("5.7.1", "gfx906").plan(t, old), both().withROCm("5.7.1", "gfx900").plan(t, old); a.Slot == b.Slot || a.Lock.Settings["gfx"] != "gfx906" {
-		t.Errorf("two targets share the slot %s, or the lock has %v", a.Slot.Dir, a.Lock.Settings)
+	if a, b := both().withROCm("5.7.1", "gfx906").plan(t, old), both().withROCm("5.7.1", "gfx900").plan(t, old); a.Slot == b.Slot || a.Lock().Settings["gfx"] != "gfx906" {
+		t.Errorf("two targets share the slot %s, or the lock has %v", a.Slot.Dir, a.Lock().Settings)
 	}
 }
 

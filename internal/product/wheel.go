@@ -27,11 +27,16 @@ type tensorFlowWheel struct {
 func (*tensorFlowWheel) Needs(r *recipe.Recipe, facts *tree.Facts) spec.Product {
 	target := "//" + tree.PipPackage + ":" + facts.WheelTarget
 	others := slices.DeleteFunc(slices.Clone(r.Bazel.Targets), func(other string) bool { return other == target })
-	programs := slices.Clone(facts.PackagePrograms)
-	if r.Wheel.Manylinux != "" && !slices.Contains(slices.Concat(facts.BuildPrograms, programs), "patchelf") {
-		programs = append(programs, "patchelf")
+	needs := spec.Product{Targets: append([]string{target}, others...), Programs: slices.Clone(facts.PackagePrograms), IsWheel: true}
+	if r.Wheel.Manylinux == "" {
+		return needs
 	}
-	return spec.Product{Targets: append([]string{target}, others...), Programs: programs, IsWheel: true}
+	// auditwheel refuses an older one, such as Debian 12's.
+	needs.OldestPrograms = map[string]string{"patchelf": "0.14.5"}
+	if !slices.Contains(slices.Concat(facts.BuildPrograms, needs.Programs), "patchelf") {
+		needs.Programs = append(needs.Programs, "patchelf")
+	}
+	return needs
 }
 
 func (w *tensorFlowWheel) Steps() []steps.Step {

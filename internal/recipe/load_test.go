@@ -84,6 +84,8 @@ func TestRecipeSurvivesJSON(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		// A bundle has no recipe file.
+		again.File = r.File
 		equal(t, again, r)
 	}
 }

@@ -76,6 +76,8 @@ type Product struct {
 	Targets []string
 	// Programs are the small tools that its packaging calls.
 	Programs []string
+	// OldestPrograms has the first version that serves, for those of them where not any does.
+	OldestPrograms map[string]string
 	// IsWheel says that it is TensorFlow's wheel, which is tested on this machine.
 	IsWheel bool
 }
