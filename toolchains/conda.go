@@ -110,7 +110,7 @@ func installedPath(kind Kind, prefix string) string {
 }
 
 func (i Installer) create(ctx context.Context, prefix string, r Request, constraint string) error {
-	return i.conda(ctx, prefix, i.arguments(r, constraint)...)
+	return i.conda(ctx, "create", prefix, i.arguments(r, constraint)...)
 }
 
 // minorsInASeries is more than any series of Bazel has had.
@@ -120,7 +120,7 @@ const minorsInASeries = 10
 func (i Installer) createNext(ctx context.Context, prefix string, r Request) error {
 	span := between(r.Oldest, r.Newest)
 	// Only if the span has a release is it worth asking for each minor.
-	if err := i.conda(ctx, prefix, append([]string{"--dry-run"}, i.arguments(r, span)...)...); err != nil {
+	if err := i.conda(ctx, "create", prefix, append([]string{"--dry-run"}, i.arguments(r, span)...)...); err != nil {
 		return err
 	}
 	for step := range minorsInASeries {
@@ -158,10 +158,10 @@ func (i Installer) createExactly(ctx context.Context, prefix string, packages []
 		return err
 	}
 	defer os.Remove(prefix + ".txt")
-	return i.conda(ctx, prefix, "--file", prefix+".txt")
+	return i.conda(ctx, "create", prefix, "--file", prefix+".txt")
 }
 
-func (i Installer) conda(ctx context.Context, prefix string, args ...string) error {
+func (i Installer) conda(ctx context.Context, command, prefix string, args ...string) error {
 	if i.Conda == "" {
 		return errors.New("conda-forge needs micromamba, mamba or conda on PATH")
 	}
@@ -181,7 +181,7 @@ func (i Installer) conda(ctx context.Context, prefix string, args ...string) err
 		return err
 	}
 	tidyPackages(home)
-	err = proc.Cmd{Args: append([]string{i.Conda, "create", "--yes", "--prefix", prefix}, args...), Env: env, Line: i.Line}.Run(ctx)
+	err = proc.Cmd{Args: append([]string{i.Conda, command, "--yes", "--prefix", prefix}, args...), Env: env, Line: i.Line}.Run(ctx)
 	if failure, ok := errors.AsType[*proc.Error](err); ok {
 		// Under --quiet, micromamba would keep its errors to itself too. So its progress marks are taken out here.
 		failure.Tail = slices.DeleteFunc(failure.Tail, func(line string) bool { return strings.ContainsAny(line, "✔⧖⚠") })

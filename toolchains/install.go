@@ -134,9 +134,15 @@ func installable(kind Kind) bool {
 	return kind != ROCm && kind != Xcode && kind != MSVC && kind != MSYS2
 }
 
-// Environment makes a conda environment at prefix, with pip and a Python of this series.
+// Environment makes a conda environment at prefix, with pip and a Python of this series. Files that are there stay.
 func (i Installer) Environment(ctx context.Context, prefix, python string) error {
-	return i.create(ctx, prefix, Request{Kind: Python}, exactly(python))
+	// `create` would clear the folder or refuse it. With this file it is an empty environment, which `install` takes.
+	if history := filepath.Join(prefix, "conda-meta", "history"); !exists(history) {
+		if err := store.WriteFile(history, nil, 0o644); err != nil {
+			return err
+		}
+	}
+	return i.conda(ctx, "install", prefix, i.arguments(Request{Kind: Python}, exactly(python))...)
 }
 
 func (i Installer) bazelRelease(ctx context.Context, dir, release string) error {

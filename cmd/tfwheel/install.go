@@ -33,7 +33,7 @@ func installCommand(r *result) *cli.Command {
 			&cli.StringFlag{Name: "rocm", Usage: "choose for a machine with this ROCm `VERSION`"},
 			&cli.StringFlag{Name: "recipe", Usage: "take [network], [[mirror]] and [verify] from this `FILE`"},
 		}, flags("allow", "offline", "require-gpu")...),
-		Description: "With nothing named, it takes the newest prebuilt package that fits this machine. A failure leaves the folder as it was.\n\n" +
+		Description: "With nothing named, it takes the newest prebuilt package that fits this machine. A failure puts the packages back as they were.\n\n" +
 			"Example: tfwheel install 2.19 --with scipy --with matplotlib --env ~/tf",
 		Action: func(c *cli.Context) error {
 			if c.NArg() > 1 {

@@ -43,10 +43,10 @@ func Run(ctx context.Context, s *session.Session, r Request) (result Installatio
 			return result, err
 		}
 		defer unlock()
-		if undone, err := Recover(r.Env); err != nil {
+		if said, err := Recover(r.Env); err != nil {
 			return result, err
-		} else if undone {
-			s.Observer.Say("an install into " + r.Env + " was cut short, and has been undone")
+		} else if said != "" {
+			s.Observer.Say(said)
 		}
 	}
 	r.Python, r.PythonPath = cmp.Or(s.Recipe.Python.Version...), s.Recipe.Python.Path

@@ -2,7 +2,6 @@ package install
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -15,25 +14,6 @@ func must(t *testing.T, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)
-	}
-}
-
-func TestTheNextRunUndoesOneThatWasKilled(t *testing.T) {
-	parent := t.TempDir()
-	old, fresh := filepath.Join(parent, "old"), filepath.Join(parent, "new")
-	must(t, store.WriteFile(filepath.Join(old, "pip.conf"), []byte("before"), 0o600))
-	for _, path := range []string{old, fresh} {
-		must(t, newChange(path).begin(), store.WriteFile(filepath.Join(path, "pip.conf"), []byte("half done"), 0o644))
-		if undone, err := Recover(path); !undone || err != nil {
-			t.Fatalf("%s: %v, %v", path, undone, err)
-		}
-	}
-	entries, _ := os.ReadDir(parent)
-	if content, _ := os.ReadFile(filepath.Join(old, "pip.conf")); len(entries) != 1 || string(content) != "before" {
-		t.Errorf("left are %v, with %q", entries, content)
-	}
-	if undone, err := Recover(old); undone || err != nil || !exists(old, "pip.conf") {
-		t.Errorf("with nothing to undo: %v, %v", undone, err)
 	}
 }
 

@@ -77,9 +77,9 @@ func (j *Job) install(ctx context.Context) error {
 		}
 		requirements, pins = append(slices.Clone(requirements), alias), append(pins, "tensorflow=="+aliasVersion)
 	}
-	constraints := filepath.Join(j.env.Dir, ConstraintsFile)
-	text := "# What TensorFlow " + j.release + " works with. `tfwheel install` writes this file.\n" + strings.Join(slices.Concat(pins, j.Constraints), "\n") + "\n"
-	if err := store.WriteFile(constraints, []byte(text), 0o644); err != nil {
+	constraints := filepath.Join(j.Verify.Dir, ConstraintsFile)
+	j.constraints = []byte("# What TensorFlow " + j.release + " works with. `tfwheel install` writes this file.\n" + strings.Join(slices.Concat(pins, j.Constraints), "\n") + "\n")
+	if err := store.WriteFile(constraints, j.constraints, 0o644); err != nil {
 		return err
 	}
 	j.Say("installing " + strings.Join(append([]string{j.Package + " " + j.Version}, append(strings.Fields(j.Plugin), j.with...)...), ", "))
@@ -88,21 +88,22 @@ func (j *Job) install(ctx context.Context) error {
 			return explained(err, "pip cannot install the folder's wheels")
 		}
 	}
-	err := j.Online(func() error {
+	return j.Online(func() error {
 		if j.Environment.Manager == UV {
 			// uv splits this argument at spaces.
 			return explained(j.uv(append([]string{"pip", "install", "--python", j.env.Python(), "--constraint", fetch.FileURL(constraints)}, requirements...)...).Run(ctx), "uv cannot install it")
 		}
 		return explained(j.env.InstallUnder(ctx, constraints, requirements...), "pip cannot install it")
 	})
-	if err != nil {
-		return err
-	}
-	return explained(j.holdLaterInstalls(ctx, constraints), "cannot write the environment's pip settings")
 }
 
 // holdLaterInstalls names the constraints in the environment's own pip settings, beside any that are there.
-func (j *Job) holdLaterInstalls(ctx context.Context, constraints string) error {
+// It comes last, so that a failure leaves nothing of it to undo.
+func (j *Job) holdLaterInstalls(ctx context.Context) error {
+	constraints := filepath.Join(j.env.Dir, ConstraintsFile)
+	if err := store.WriteFile(constraints, j.constraints, 0o644); err != nil {
+		return err
+	}
 	config := func(args ...string) proc.Cmd {
 		cmd := j.pip(append([]string{"config"}, args...)...)
 		// pip loads no file at all under the usual value, and so could save none.
@@ -110,6 +111,9 @@ func (j *Job) holdLaterInstalls(ctx context.Context, constraints string) error {
 		return cmd
 	}
 	earlier, _ := config("--site", "get", "install.constraint").Text(ctx)
+	if slices.Contains(strings.Fields(earlier), fetch.FileURL(constraints)) {
+		return nil
+	}
 	files := slices.DeleteFunc(strings.Fields(earlier), func(file string) bool { return strings.HasSuffix(file, ConstraintsFile) })
 	// pip splits the setting at spaces, which an address does not have.
 	return config("--site", "set", "install.constraint", strings.Join(append(files, fetch.FileURL(constraints)), " ")).Run(ctx)

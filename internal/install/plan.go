@@ -1,7 +1,7 @@
 // Package install makes a Python environment in which TensorFlow works.
 //
 // [Decide] gives a [Plan] and touches nothing. [Job.Run] carries it out, verifies the result,
-// and puts an existing environment back as it was if anything fails.
+// and puts an existing environment's packages back if anything fails.
 package install
 
 import (

@@ -37,30 +37,59 @@ type Job struct {
 	env    pyenv.Env
 	// resolved stands for the requirements once a prebuilt package is a file in the scratch folder.
 	resolved []string
+	// constraints is the text of the file that holds pip to the versions which suit.
+	constraints []byte
 }
 
-// Run makes or changes the environment and verifies it. If that fails, the path is left as it was.
+// Run makes or changes the environment and verifies it. If that fails, its packages are put back, and a new one is removed.
 func (j *Job) Run(ctx context.Context) error {
 	if j.wheel != nil {
 		if err := j.judge(); err != nil {
 			return err
 		}
 	}
-	change := newChange(j.Environment.Path)
+	j.env = j.Environment.pyenv()
+	j.env.Vars = proc.BaseEnv().With(proc.Private(j.Verify.Dir)).With(j.Verify.Network)
 	if j.Environment.Exists {
-		j.Say("copying " + j.Environment.Path + ", to put it back if anything fails")
+		return j.changeInPlace(ctx)
 	}
-	if err := change.begin(); err != nil {
-		return err
-	}
-	if err := j.steps(ctx); err != nil {
-		return errors.Join(err, change.undo())
-	}
-	return change.keep()
+	return j.makeAnew(ctx)
 }
 
-func (j *Job) steps(ctx context.Context) error {
-	if err := j.Online(func() error { return j.prepare(ctx) }); err != nil {
+func (j *Job) changeInPlace(ctx context.Context) error {
+	c := newChange(j.Environment.Path, j.Environment.Python.Libraries)
+	if err := c.begin(); err != nil {
+		return err
+	}
+	if err := j.steps(ctx, c.note); err != nil {
+		return errors.Join(err, c.undo())
+	}
+	return c.end()
+}
+
+func (j *Job) makeAnew(ctx context.Context) error {
+	c, err := beginCreation(j.Environment.Path)
+	if err == nil {
+		err = j.Online(func() error { return j.create(ctx) })
+	}
+	if err == nil {
+		err = c.finish()
+	}
+	if err != nil {
+		c.undo("")
+		return err
+	}
+	// Its Base is the Python that it was made from, until the steps have asked its own.
+	j.env.Base = toolchains.Tool{}
+	if err = j.steps(ctx, func() error { return nil }); err != nil {
+		c.undo(j.env.Base.Libraries)
+	}
+	return err
+}
+
+// steps installs and verifies. It calls changed after each step that may have changed the packages.
+func (j *Job) steps(ctx context.Context, changed func() error) error {
+	if err := errors.Join(j.Online(func() error { return j.prepare(ctx) }), changed()); err != nil {
 		return err
 	}
 	if j.wheel == nil {
@@ -69,10 +98,10 @@ func (j *Job) steps(ctx context.Context) error {
 		}
 	}
 	brokenBefore := j.broken(ctx)
-	if err := j.removeOthers(ctx); err != nil {
+	if err := errors.Join(j.removeOthers(ctx), changed()); err != nil {
 		return err
 	}
-	if err := j.note("install", j.install(ctx), "into "+j.Environment.Path); err != nil {
+	if err := j.note("install", errors.Join(j.install(ctx), changed()), "into "+j.Environment.Path); err != nil {
 		return err
 	}
 	if err := j.note("pip-check", j.checkRequirements(ctx, brokenBefore), "it broke no package's requirements"); err != nil {
@@ -93,7 +122,10 @@ func (j *Job) steps(ctx context.Context) error {
 		// The causes go with the failure.
 		result.Findings = lowered(result.Findings)
 	}
-	return j.unlessAllowed(result.Findings)
+	if err := j.unlessAllowed(result.Findings); err != nil {
+		return err
+	}
+	return explained(j.holdLaterInstalls(ctx), "cannot write the environment's pip settings")
 }
 
 // unlessAllowed returns the findings as an error if any still is one, and else notes them.
@@ -134,28 +166,23 @@ func (j *Job) judge() error {
 	}))
 }
 
-// prepare makes the environment unless it exists, and sees that it has a pip.
-func (j *Job) prepare(ctx context.Context) (err error) {
+// create makes the environment, over what a killed run has left of one.
+func (j *Job) create(ctx context.Context) (err error) {
 	e := j.Environment
-	j.env = e.pyenv()
-	j.env.Vars = proc.BaseEnv().With(proc.Private(j.Verify.Dir)).With(j.Verify.Network)
-	if !e.Exists {
-		j.Say("making " + e.Path + " with " + e.Manager + " and Python " + j.Python)
-		if err = os.RemoveAll(e.Path); err != nil {
-			return err
-		}
-		switch e.Manager {
-		case Conda:
-			err = j.Installer.Environment(ctx, e.Path, j.Python)
-		case UV:
-			err = j.uv("venv", "--python", e.Python.Path, e.Path).Run(ctx)
-		default:
-			err = j.env.Create(ctx)
-		}
-		if err = errors.Join(err, os.RemoveAll(filepath.Join(e.Path, "constraints.txt"))); err != nil {
-			return explained(err, "cannot make the environment")
-		}
+	j.Say("making " + e.Path + " with " + e.Manager + " and Python " + j.Python)
+	switch e.Manager {
+	case Conda:
+		err = j.Installer.Environment(ctx, e.Path, j.Python)
+	case UV:
+		err = j.uv("venv", "--allow-existing", "--python", e.Python.Path, e.Path).Run(ctx)
+	default:
+		err = j.env.Create(ctx)
 	}
+	return explained(err, "cannot make the environment")
+}
+
+// prepare asks the environment's Python about itself, and sees that it has a pip.
+func (j *Job) prepare(ctx context.Context) (err error) {
 	if j.env.Base, err = toolchains.At(ctx, toolchains.Python, j.env.Python()); err != nil {
 		return err
 	}

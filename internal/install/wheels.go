@@ -16,14 +16,16 @@ import (
 	"github.com/tfwheel/tfwheel/internal/pyenv"
 	"github.com/tfwheel/tfwheel/internal/version"
 	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/toolchains"
 )
 
 // file is a wheel on disk, as far as its name and its list of members tell. A folder may hold many, and to inspect one takes seconds.
 type file struct {
 	path, name, version string
 	pythons, tags       []string
-	modified            time.Time
-	isTensorFlow        bool
+	// dated is the time of its members, which unlike the file's is not changed by a copy.
+	dated        time.Time
+	isTensorFlow bool
 }
 
 var (
@@ -45,8 +47,8 @@ func readWheel(path string) (file, error) {
 	defer members.Close()
 	f := file{path: path, name: pyenv.Normalize(parts[1]), version: parts[2]}
 	f.isTensorFlow = slices.ContainsFunc(members.File, func(member *zip.File) bool { return mainModule.MatchString(member.Name) })
-	if info, err := os.Stat(path); err == nil {
-		f.modified = info.ModTime()
+	if len(members.File) > 0 {
+		f.dated = members.File[0].Modified
 	}
 	for python := range strings.SplitSeq(parts[3], ".") {
 		if number := pythonTag.FindStringSubmatch(python); number != nil {
@@ -83,7 +85,7 @@ func readFolder(dir string) (files []file, err error) {
 		files = append(files, f)
 	}
 	slices.SortStableFunc(files, func(a, b file) int {
-		return cmp.Or(version.Compare(b.version, a.version), b.modified.Compare(a.modified))
+		return cmp.Or(version.ComparePackages(b.version, a.version), b.dated.Compare(a.dated), strings.Compare(b.path, a.path))
 	})
 	return files, nil
 }
@@ -99,7 +101,7 @@ func (w Wish) pickTensorFlow(files []file) (file, string, error) {
 	var python string
 	atHand := false
 	for _, f := range files {
-		if best.path != "" && (atHand || f.version != best.version) {
+		if best.path != "" && (atHand || version.ComparePackages(f.version, best.version) != 0) {
 			break
 		}
 		i := slices.IndexFunc(w.Pythons, func(have string) bool { return !f.misfit(w.Machine, have).Failed() })
@@ -112,12 +114,55 @@ func (w Wish) pickTensorFlow(files []file) (file, string, error) {
 	if best.path == "" {
 		return file{}, "", files[0].misfit(w.Machine, cmp.Or(append(w.Pythons, "none")...))
 	}
+	builds := slices.DeleteFunc(slices.Clone(files), func(f file) bool {
+		return f.name != best.name || version.ComparePackages(f.version, best.version) != 0 || f.misfit(w.Machine, python).Failed()
+	})
+	best = w.bestForTheGPUs(builds, best)
 	for _, f := range files {
 		if f.name != best.name && !f.misfit(w.Machine, python).Failed() {
 			return file{}, "", finding.Errorf(finding.Usage, "%s has both %s and %s", w.What, filepath.Base(best.path), filepath.Base(f.path)).WithFix("Name the wheel to install.")
 		}
 	}
 	return best, python, nil
+}
+
+// bestForTheGPUs chooses among the builds of one release, such as +cpu and +cu124, by the GPU code that each holds.
+func (w Wish) bestForTheGPUs(builds []file, first file) file {
+	if len(builds) < 2 {
+		return first
+	}
+	const forOtherGPUs, forNoGPU, forOurGPUs = 1, 2, 3
+	best, bestRank := first, 0
+	for _, f := range builds {
+		info, err := wheel.Inspect(f.path)
+		if err != nil {
+			continue
+		}
+		rank := forOtherGPUs
+		if len(info.GPU.SASS)+len(info.GPU.PTX)+len(info.GPU.GFX) == 0 {
+			rank = forNoGPU
+		} else if w.canUse(info) {
+			rank = forOurGPUs
+		}
+		if rank > bestRank {
+			best, bestRank = f, rank
+		}
+	}
+	return best
+}
+
+// canUse reports whether the wheel's GPU code serves the machine's cards, as far as those are known.
+func (w Wish) canUse(info *wheel.Info) bool {
+	cards, count := w.Machine.GFX(), len(w.Machine.AMDGPUs)
+	if len(info.GPU.GFX) == 0 {
+		cards, count = nil, len(w.Machine.GPUs)
+		for _, gpu := range w.Machine.GPUs {
+			if capability, err := toolchains.ParseCapability(gpu.Capability); err == nil {
+				cards = append(cards, capability.SM())
+			}
+		}
+	}
+	return count > 0 && !w.CPUOnly && !info.Fit(wheel.Machine{GPUs: cards, Driver: w.Machine.Driver}).Failed()
 }
 
 // companions returns the newest of each other package that fits.

@@ -93,12 +93,15 @@ func (e Env) Create(ctx context.Context) error {
 		if version.AtLeast(e.Base.Version, "3.9") {
 			return nil
 		}
-		return e.Install(ctx, nil, "pip>=20.3,<22")
+		return e.InstallUnder(ctx, os.DevNull, "pip>=20.3,<22")
 	}
 	// Python 2 has no venv module, and these are the last virtualenv releases that run on it.
-	helper := e.Dir + "-virtualenv"
+	helper, err := os.MkdirTemp(e.Vars["TMPDIR"], "virtualenv-")
+	if err != nil {
+		return err
+	}
 	defer os.RemoveAll(helper)
-	err := e.Command(e.Base.Path, "-m", "pip", "install", "--quiet", "--target", helper, "virtualenv==16.7.12").Run(ctx)
+	err = e.Command(e.Base.Path, "-m", "pip", "install", "--quiet", "--target", helper, "virtualenv==16.7.12").Run(ctx)
 	if err == nil {
 		err = e.linkLibpython()
 	}
@@ -113,6 +116,9 @@ func (e Env) linkLibpython() error {
 	const name = "libpython2.7.so.1.0"
 	library := filepath.Join(e.Base.Path, "..", "..", "lib", name)
 	if _, err := os.Stat(library); err != nil {
+		return nil
+	}
+	if _, err := os.Lstat(filepath.Join(e.Dir, "lib", name)); err == nil {
 		return nil
 	}
 	return errors.Join(os.MkdirAll(filepath.Join(e.Dir, "lib"), 0o755), os.Symlink(library, filepath.Join(e.Dir, "lib", name)))

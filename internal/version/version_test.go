@@ -40,3 +40,12 @@ func TestPieces(t *testing.T) {
 		}
 	}
 }
+
+func TestPackagesAreOrderedAsPipOrdersThem(t *testing.T) {
+	ordered := []string{"2.19.1", "2.20.0.dev9", "2.20.0.dev10", "2.20.0a1", "2.20.0rc0.dev1", "2.20.0rc0", "2.20.0rc1", "2.20.0+cpu", "2.20.0.post1", "2.20.1"}
+	for i, later := range ordered[1:] {
+		if version.ComparePackages(ordered[i], later) >= 0 || version.ComparePackages(later, ordered[i]) <= 0 {
+			t.Errorf("%s is not before %s", ordered[i], later)
+		}
+	}
+}
