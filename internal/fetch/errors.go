@@ -1,19 +1,17 @@
 package fetch
 
 import (
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/redact"
@@ -76,6 +74,9 @@ func (e *Error) Fix() string {
 		return "Point [network] ca_bundle at the PEM file of the authority that signs for this network."
 	case e.Offline:
 		return "Build once with the network, or bring a file from `tfwheel bundle create` and pass --bundle."
+	case IsOutage(e):
+		return "Run the same command again once the server answers; [network] retry_seconds says how long to wait for it. " +
+			"If this network never reaches it, add a [[mirror]] or set [network] proxy. `tfwheel deps --check` lists all that it cannot reach."
 	case e.MirrorsOnly:
 		return "A [[mirror]] covers this address, so under [network] mirrors_only nothing else is tried. Put the file there, or narrow that mirror's prefix."
 	}
@@ -84,19 +85,36 @@ func (e *Error) Fix() string {
 
 // Absent reports whether every place answered, and said that it has no such file.
 func (e *Error) Absent() bool {
-	return !slices.ContainsFunc(e.Tries, func(try error) bool {
-		status, ok := errors.AsType[*statusError](try)
-		return !errors.Is(try, fs.ErrNotExist) && (!ok || status.code != http.StatusNotFound)
-	})
+	return !slices.ContainsFunc(e.Tries, func(try error) bool { return !isAbsent(try) })
+}
+
+func isAbsent(try error) bool {
+	status, ok := errors.AsType[*statusError](try)
+	return errors.Is(try, fs.ErrNotExist) || ok && status.code == http.StatusNotFound
 }
 
 type statusError struct {
-	code int
-	from string
+	code       int
+	from       string
+	retryAfter time.Duration
+}
+
+// Refusal returns the error for a server's answer. It is an outage if the status says so.
+func Refusal(response *http.Response) error {
+	refusal := &statusError{code: response.StatusCode, from: "the server"}
+	// GitHub gives its rate limit as a 403.
+	if mayPass(refusal) || refusal.code == http.StatusForbidden {
+		refusal.retryAfter = retryAfter(response.Header)
+	}
+	return markOutage(refusal)
 }
 
 func (e *statusError) Error() string {
-	return fmt.Sprintf("%s answered %d %s", e.from, e.code, http.StatusText(e.code))
+	text := fmt.Sprintf("%s answered %d %s", e.from, e.code, http.StatusText(e.code))
+	if e.retryAfter > 0 {
+		text += ", and asks for a pause of " + seconds(e.retryAfter.Round(time.Second))
+	}
+	return text
 }
 
 type digestError struct {
@@ -121,29 +139,7 @@ func isWebPage(path string) bool {
 	return strings.HasPrefix(http.DetectContentType(start), "text/html")
 }
 
-func worthRetrying(err error) bool {
-	if status, ok := errors.AsType[*statusError](err); ok {
-		return status.code >= http.StatusInternalServerError || status.code == http.StatusTooManyRequests
-	}
-	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
-		return !lookup.IsNotFound
-	}
-	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return false
-	}
-	_, onTheWire := errors.AsType[*net.OpError](err)
-	return onTheWire || errors.Is(err, errStartOver) || errors.Is(err, io.EOF) ||
-		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.ErrShortWrite)
-}
-
 // isLocalTrouble tells a full or read-only cache, which no other mirror would mend.
 func isLocalTrouble(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS)
-}
-
-func (c *Client) noteUnreachable(place string, err error) {
-	address, parseErr := url.Parse(place)
-	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "dial" && parseErr == nil {
-		c.unreachable.Store(address.Host, err)
-	}
 }

@@ -26,16 +26,33 @@ type Client struct {
 	Remake func(ctx context.Context, address, path string, checked bool) error
 	// Backoff is the pause before the first retry. Each further one doubles it.
 	Backoff time.Duration
+	// Silence is how long a server may send nothing before the next place is tried, and LongSilence how long when none is left.
+	Silence, LongSilence time.Duration
+	// Rest is how long a host that has failed is asked last, or if it was silent not at all.
+	Rest time.Duration
+	// Say, if set, hears what we are waiting for.
+	Say func(string)
 
 	store     *store.Store
 	transport func() (*http.Transport, error)
-	// unreachable holds the hosts that took no connection, so that each costs one wait.
-	unreachable sync.Map
+	hosts     hosts
 }
 
 // New returns a client for a site.
 func New(s *store.Store, n Network) *Client {
-	return &Client{Network: n, Backoff: 500 * time.Millisecond, store: s, transport: sync.OnceValues(n.transport)}
+	return &Client{
+		Network: n, Backoff: 500 * time.Millisecond, Silence: 20 * time.Second, LongSilence: 2 * time.Minute, Rest: 10 * time.Minute,
+		store: s, transport: sync.OnceValues(n.transport), hosts: hosts{down: map[string]downHost{}, said: map[string]time.Time{}},
+	}
+}
+
+// RoundTrip makes one request with the site's proxy and CA certificates, under a [Watch].
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	transport, err := c.transport()
+	if err != nil {
+		return nil, err
+	}
+	return c.Watched(transport).RoundTrip(request)
 }
 
 // Transport returns a new transport with the site's proxy and authorities.
@@ -92,23 +109,47 @@ func (c *Client) Get(ctx context.Context, r Request) (File, error) {
 	if digest == "" && (!r.Changing || c.Offline) {
 		digest = c.store.Recall(r.URLs[0])
 	}
-	if c.store.Has(digest) {
+	if c.store.Has(digest) && (r.SHA256 != "" || checkForm(r.URLs[0], c.store.BlobPath(digest)) == nil) {
 		return File{Path: c.store.BlobPath(digest), SHA256: digest}, nil
 	}
+	return c.download(ctx, r, partial)
+}
 
-	failure := &Error{Name: r.Name, URL: redact.URL(r.URLs[0]), Offline: c.Offline}
-	failure.MirrorsOnly = c.MirrorsOnly && len(c.Mirrors.For(r.Name, r.URLs...)) > 0
-	for _, place := range c.Places(r.Name, r.URLs...) {
-		file, err := c.fromPlace(ctx, r, place, partial)
-		if err == nil || ctx.Err() != nil || isLocalTrouble(err) {
-			return file, err
+// download asks each place, then makes do with what is at hand, and only then waits for an outage to end.
+func (c *Client) download(ctx context.Context, r Request, partial string) (File, error) {
+	var file File
+	var err error
+	search := c.Search(c.Places(r.Name, r.URLs...), func(ctx context.Context, place string) error {
+		file, err = c.fromPlace(ctx, r, place, partial)
+		if isLocalTrouble(err) {
+			// This ends the search, with err as its outcome.
+			return nil
 		}
-		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", redact.URL(place), err))
+		return err
+	})
+	if search.Once(ctx) {
+		return file, err
 	}
+	if ctx.Err() != nil {
+		return File{}, ctx.Err()
+	}
+	tries := search.Failures()
+	failure := &Error{Name: r.Name, URL: redact.URL(r.URLs[0]), Offline: c.Offline, Tries: tries}
+	failure.MirrorsOnly = c.MirrorsOnly && len(c.Mirrors.For(r.Name, r.URLs...)) > 0
 	if last := c.store.Recall(r.URLs[0]); r.Changing && !failure.Absent() && c.store.Has(last) {
 		return File{Path: c.store.BlobPath(last), SHA256: last, Stale: failure}, nil
 	}
-	return c.remake(ctx, r, failure)
+	file, err = c.remake(ctx, r, failure)
+	// Package managers ask for many forms of an index that do not exist. A dead mirror would not have them either.
+	isAbsentIndex := r.Changing && len(tries) > 0 && isAbsent(tries[len(tries)-1])
+	if !IsOutage(err) || isAbsentIndex || search.Persist(ctx) {
+		return file, err
+	}
+	if ctx.Err() != nil {
+		return File{}, ctx.Err()
+	}
+	failure.Tries = append(search.Failures(), failure.Tries[len(tries):]...)
+	return File{}, failure
 }
 
 // remake is the last way to a file. It adds its tries to the failure of the others.
@@ -144,34 +185,45 @@ func (c *Client) fromPlace(ctx context.Context, r Request, place, partial string
 		_ = os.Remove(partial)
 	}
 	t := &transfer{client: c, place: place, path: partial, pinned: r.SHA256 != ""}
-	var most int64
+	most, allowed := sizeOf(partial), attempts
+	if c.standingOf(place).failure != nil {
+		allowed = 1
+	}
 	for attempt := 0; ; attempt++ {
 		_, statErr := os.Stat(partial)
 		resumed := statErr == nil
-		err := t.run(ctx)
+		err := markOutage(t.run(ctx))
 		if err == nil {
 			var file File
 			if file, err = c.keep(r, partial); err == nil || !resumed {
 				file.From = t.answered
 				return file, err
 			}
-		} else if !worthRetrying(err) {
+		} else if !IsOutage(err) {
 			return File{}, err
 		}
-		// A connection that keeps dropping is worth its retries as long as each gets further.
-		if info, statErr := os.Stat(partial); statErr == nil && info.Size() > most {
-			most, attempt = info.Size(), 0
-		}
-		if attempt+1 == attempts {
-			c.noteUnreachable(place, err)
+		failure, isOutage := errors.AsType[*outage](err)
+		if isOutage && failure.retryAfter > 0 {
 			return File{}, err
 		}
-		select {
-		case <-ctx.Done():
+		if size := sizeOf(partial); size > most {
+			// A connection that keeps dropping is worth its retries as long as each gets further.
+			most, attempt, allowed = size, 0, attempts
+		} else if isOutage && (failure.silent || attempt+1 >= allowed) || attempt+1 >= attempts {
+			return File{}, err
+		}
+		if !sleep(ctx, c.Backoff<<attempt) {
 			return File{}, ctx.Err()
-		case <-time.After(c.Backoff << attempt):
 		}
 	}
+}
+
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 // keep moves a finished download into the store, or removes it if it is the wrong one.
@@ -184,6 +236,9 @@ func (c *Client) keep(r Request, path string) (File, error) {
 	if digest != r.SHA256 {
 		if page := !r.Changing && isWebPage(path); page || r.SHA256 != "" {
 			return File{}, &digestError{want: r.SHA256, got: digest, webPage: page}
+		}
+		if err := checkForm(r.URLs[0], path); err != nil {
+			return File{}, err
 		}
 	}
 	if err := c.store.Adopt(path, digest); err != nil {

@@ -33,12 +33,11 @@ type Network struct {
 	Offline bool
 	// Logins are addresses with a user and password, which then serve for their whole host.
 	Logins []string
+	// Patience is how long a host with an outage is tried again, where no other place has what is needed.
+	Patience time.Duration
 }
 
-const (
-	connectTimeout = 20 * time.Second
-	stallTimeout   = 2 * time.Minute
-)
+const connectTimeout = 20 * time.Second
 
 // ProxyFor returns the proxy through which an address is reached, or nil.
 func (n Network) ProxyFor(address *url.URL) (*url.URL, error) {
@@ -114,13 +113,7 @@ func (n Network) transport() (*http.Transport, error) {
 			}
 			return nil
 		},
-		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			return stallGuard{conn}, nil
-		},
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 		TLSClientConfig:     &tls.Config{RootCAs: roots},
 		TLSHandshakeTimeout: connectTimeout,
 		// Some servers label a .tar.gz as gzip-encoded; undoing that would change its digest.
@@ -128,12 +121,4 @@ func (n Network) transport() (*http.Transport, error) {
 		MaxIdleConnsPerHost: 8,
 		IdleConnTimeout:     30 * time.Second,
 	}, nil
-}
-
-// stallGuard ends a connection that goes silent, however long the whole download may take.
-type stallGuard struct{ net.Conn }
-
-func (c stallGuard) Read(p []byte) (int, error) {
-	_ = c.SetReadDeadline(time.Now().Add(stallTimeout))
-	return c.Conn.Read(p)
 }

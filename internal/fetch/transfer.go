@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -46,9 +45,6 @@ func (t *transfer) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if earlier, known := t.client.unreachable.Load(address.Host); known {
-		return fmt.Errorf("not tried again: %v", earlier)
-	}
 	_, statErr := os.Stat(t.path)
 	var source getter.Getter
 	switch kind {
@@ -58,6 +54,12 @@ func (t *transfer) run(ctx context.Context) error {
 		source = &getter.GCSGetter{}
 	default:
 		source = &getter.HttpGetter{Client: &http.Client{Transport: t}, DoNotCheckHeadFirst: statErr != nil}
+	}
+	if kind != "http" {
+		var watch *Watch
+		ctx, watch = t.client.Watch(ctx, t.place)
+		defer watch.Close()
+		go watch.restartOnGrowth(ctx, t.path)
 	}
 	// The getter is called by itself: go-getter's client would unpack archives and read "//" as a subfolder.
 	source.SetClient(&getter.Client{Ctx: ctx})
@@ -71,9 +73,12 @@ func (t *transfer) run(ctx context.Context) error {
 		_ = os.Remove(t.path)
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
+		err = wrapped.Err
 	}
-	return err
+	if err != nil {
+		return failureIn(ctx, err)
+	}
+	return nil
 }
 
 // dropUnlessResumable removes the bytes so far if the server takes no ranges or its file may have changed.
@@ -135,10 +140,6 @@ func getterFor(place string) (kind string, address *url.URL, err error) {
 }
 
 func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
-	transport, err := t.client.transport()
-	if err != nil {
-		return nil, err
-	}
 	request = request.Clone(request.Context())
 	if login := t.client.Login(request.URL); login != nil {
 		password, _ := login.Password()
@@ -148,13 +149,13 @@ func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if resuming && t.validator != "" {
 		request.Header.Set("If-Range", t.validator)
 	}
-	response, err := transport.RoundTrip(request)
+	response, err := t.client.RoundTrip(request)
 	if err != nil {
 		return nil, err
 	}
 	switch {
 	case response.StatusCode >= http.StatusBadRequest:
-		err = &statusError{code: response.StatusCode, from: "the server"}
+		err = Refusal(response)
 	case resuming && response.StatusCode == http.StatusOK:
 		err = errStartOver
 	case request.Method == http.MethodGet:
@@ -171,42 +172,4 @@ func (t *transfer) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return response, nil
-}
-
-// Remade is what [Client.Reach] returns for an archive that no place has, and that was made again with its pinned digest.
-const Remade = "git archive, with the pinned digest"
-
-// Reach returns the first place that has a download, without bringing the file from a web server.
-func (c *Client) Reach(ctx context.Context, r Request) (string, error) {
-	failure := &Error{Name: r.Name, URL: r.URLs[0], Offline: c.Offline}
-	for _, place := range c.Places(r.Name, r.URLs...) {
-		var err error
-		if local, isLocal := LocalPath(place); isLocal {
-			_, err = os.Stat(local)
-		} else if IsHTTP(place) {
-			// Signed addresses and some proxies refuse HEAD.
-			_, err = (&transfer{client: c, place: place}).ask(ctx, http.MethodGet)
-		} else {
-			err = c.tryBucket(ctx, r, place)
-		}
-		if err == nil {
-			return place, nil
-		}
-		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", place, err))
-	}
-	if _, err := c.remake(ctx, r, failure); err != nil {
-		return "", err
-	}
-	return Remade, nil
-}
-
-// tryBucket brings the file from S3 or GCS, whose getters cannot just ask. It stays in the store.
-func (c *Client) tryBucket(ctx context.Context, r Request, place string) error {
-	dir, err := c.store.TempDir("reach")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	_, err = c.fromPlace(ctx, r, place, filepath.Join(dir, "file"))
-	return err
 }

@@ -68,6 +68,9 @@ func (r *Recipe) check() *problem {
 	r.checkSuffix(c)
 	r.Bazel.checkRemote(c)
 	r.checkRepositories(c)
+	if wait := r.Network.RetrySeconds; wait != nil {
+		c.require(*wait >= 0 && *wait <= secondsInAWeek, "retry_seconds", "Write 0 not to wait, or at most 604800, which is a week.", "[network] retry_seconds cannot be %d", *wait)
+	}
 	var ids []string
 	for _, id := range finding.IDs() {
 		ids = append(ids, string(id))

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/tfwheel/tfwheel/internal/fetch"
 	"github.com/tfwheel/tfwheel/internal/finding"
@@ -117,12 +118,20 @@ func (r *Recipe) addSite() error {
 	return nil
 }
 
+// defaultPatience outlasts the restart of a router or a server.
+const defaultPatience = 90 * time.Second
+
+const secondsInAWeek = 7 * 24 * 60 * 60
+
 // Site returns the recipe's network settings as downloads take them.
 func (r *Recipe) Site() fetch.Network {
 	n := r.Network
 	site := fetch.Network{
 		Proxy: n.Proxy, NoProxy: n.NoProxy, CABundle: n.CABundle, Netrc: n.Netrc, MirrorsOnly: n.MirrorsOnly,
-		Logins: []string{n.PipIndex, n.CondaChannel, r.Source.URL},
+		Logins: []string{n.PipIndex, n.CondaChannel, r.Source.URL}, Patience: defaultPatience,
+	}
+	if n.RetrySeconds != nil {
+		site.Patience = time.Duration(*n.RetrySeconds) * time.Second
 	}
 	for _, m := range r.Mirrors {
 		site.Mirrors, site.Logins = append(site.Mirrors, fetch.Mirror(m)), append(site.Logins, m.URL)

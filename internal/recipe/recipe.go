@@ -142,6 +142,8 @@ type Network struct {
 	MirrorsOnly  bool   `toml:"mirrors_only" affects:"nothing"`
 	PipIndex     string `toml:"pip_index" affects:"nothing"`
 	CondaChannel string `toml:"conda_channel" affects:"nothing"`
+	// RetrySeconds is nil for the default.
+	RetrySeconds *int `toml:"retry_seconds" affects:"nothing"`
 	// TagsForReleases lets a git tag stand for a release asset that cannot be had. The lock has the tags themselves.
 	TagsForReleases bool `toml:"tags_for_releases" affects:"checks"`
 }
