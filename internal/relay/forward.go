@@ -46,8 +46,6 @@ func Forward(site *fetch.Client, address string, headers http.Header) (*Forwarde
 		transport.Protocols = &http.Protocols{}
 		transport.Protocols.SetHTTP2(true)
 		transport.Protocols.SetUnencryptedHTTP2(true)
-		// An executor is silent for as long as an action takes.
-		transport.DialContext = (&net.Dialer{Timeout: time.Minute}).DialContext
 		if target.Scheme == "http" {
 			transport.Proxy = nil
 		}
@@ -64,7 +62,7 @@ func Forward(site *fetch.Client, address string, headers http.Header) (*Forwarde
 	f := &Forwarder{Address: scheme + "://" + listener.Addr().String()}
 	quiet := log.New(io.Discard, "", 0)
 	f.server = &http.Server{Protocols: &http.Protocols{}, ReadHeaderTimeout: time.Minute, ErrorLog: quiet, Handler: &httputil.ReverseProxy{
-		Transport: transport, ErrorLog: quiet, ModifyResponse: f.judge, ErrorHandler: f.refuse,
+		Transport: remoteTransport{f, site, transport}, ErrorLog: quiet, ModifyResponse: f.judge, ErrorHandler: f.refuse,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
 			maps.Copy(r.Out.Header, headers)
@@ -75,6 +73,37 @@ func Forward(site *fetch.Client, address string, headers http.Header) (*Forwarde
 	go func() { _ = f.server.Serve(ownUserListener{listener}) }()
 	return f, nil
 }
+
+// remoteTransport spares Bazel a wait for each action while the server is silent.
+type remoteTransport struct {
+	forwarder *Forwarder
+	site      *fetch.Client
+	direct    http.RoundTripper
+}
+
+func (t remoteTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if silence := t.site.SilenceOf(request.URL.String()); silence != nil {
+		t.forwarder.failure.CompareAndSwap(nil, &silence)
+		return miss(request), nil
+	}
+	// An executor is silent for as long as an action takes.
+	if strings.Contains(request.URL.Path, ".Execution/") {
+		return t.direct.RoundTrip(request)
+	}
+	return t.site.Watched(t.direct).RoundTrip(request)
+}
+
+// miss says "not found" in HTTP or gRPC, which Bazel does not retry.
+func miss(request *http.Request) *http.Response {
+	response := &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: request}
+	if strings.HasPrefix(request.Header.Get("Content-Type"), "application/grpc") {
+		response.StatusCode = http.StatusOK
+		response.Header = http.Header{"Content-Type": {"application/grpc"}, "Grpc-Status": {grpcNotFound}}
+	}
+	return response
+}
+
+const grpcNotFound = "5"
 
 // grpcRefusals are gRPC's codes for a login that does not serve.
 var grpcRefusals = map[string]string{"7": "PERMISSION_DENIED", "16": "UNAUTHENTICATED"}

@@ -40,6 +40,8 @@ type Relay struct {
 	declared map[string]workspace.Dependency
 	locked   *lock.Lock
 	answers  map[string]*answer
+	// listed has the digests that index pages have given, by [Relay.fileKey].
+	listed   map[string]string
 	traffic  lock.Traffic
 	failures []error
 	note     func(lock.Traffic) error
@@ -47,7 +49,7 @@ type Relay struct {
 
 // Start starts a relay, which [Relay.Close] ends.
 func Start(ctx context.Context, sources source.Cache) (*Relay, error) {
-	r := &Relay{sources: sources, answers: map[string]*answer{}}
+	r := &Relay{sources: sources, answers: map[string]*answer{}, listed: map[string]string{}}
 	var err error
 	if r.authority, err = newAuthority(); err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ type answer struct {
 }
 
 // answer returns the path that serves a dependency, and puts the outcome on record.
-func (r *Relay) answer(w http.ResponseWriter, address string, get func(workspace.Dependency, *lock.Lock) (string, lock.Traffic, error)) (path string, ok bool) {
+func (r *Relay) answer(w http.ResponseWriter, request *http.Request, address string, get func(workspace.Dependency, *lock.Lock) (string, lock.Traffic, error)) (path string, ok bool) {
 	r.mu.Lock()
 	origin := r.sources.Fetch.Mirrors.Origin(address)
 	d, declared := r.declared[canonical(address)]
@@ -55,7 +55,9 @@ func (r *Relay) answer(w http.ResponseWriter, address string, get func(workspace
 	r.answers[d.URLs[0]] = a
 	r.mu.Unlock()
 
+	stop := keepWaiting(w, request)
 	a.once.Do(func() { a.path, a.traffic, a.err = get(d, locked) })
+	stop()
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -65,8 +67,13 @@ func (r *Relay) answer(w http.ResponseWriter, address string, get func(workspace
 	}
 	if err != nil {
 		r.failures = append(r.failures, err)
-		// Bazel would retry a 5xx for minutes, and we have done that already.
-		http.Error(w, err.Error(), http.StatusNotFound)
+		status := http.StatusNotFound
+		if fetch.IsOutage(err) {
+			// To pip and conda, a 404 means that there is no such package. Bazel would retry a 5xx for minutes, and we have done that already.
+			status = http.StatusFailedDependency
+			delete(r.answers, d.URLs[0])
+		}
+		http.Error(w, err.Error(), status)
 		return "", false
 	}
 	r.traffic = r.traffic.Plus(a.traffic)
@@ -85,7 +92,7 @@ func Address(d workspace.Dependency) string {
 }
 
 func (r *Relay) serveFile(w http.ResponseWriter, request *http.Request, address string) {
-	path, ok := r.answer(w, address, r.download)
+	path, ok := r.answer(w, request, address, r.download)
 	if !ok {
 		return
 	}
@@ -112,11 +119,15 @@ func (r *Relay) download(d workspace.Dependency, locked *lock.Lock) (string, loc
 		}
 		d.SHA256 = cmp.Or(d.SHA256, locked.Digest(address))
 	}
+	d.SHA256 = cmp.Or(d.SHA256, r.listedDigest(address))
 	file, err := r.sources.Fetch.Get(r.ctx, fetch.Request{
 		Name: d.Name, URLs: d.URLs, SHA256: d.SHA256, Changing: d.SHA256 == "" && !release.MatchString(path), PinnedElsewhere: d.Name == "",
 	})
 	if err == nil && strings.HasSuffix(address, "/") && file.From != "" && file.From != address {
 		file, err = r.rebased(address, file)
+	}
+	if err == nil && strings.HasSuffix(address, "/") {
+		r.learnDigests(address, file.Path)
 	}
 	got := []lock.Download{{Name: d.Name, URL: address, SHA256: file.SHA256}}
 	if isIndex {
@@ -151,7 +162,7 @@ func gitRepository(address url.URL) (repository string, isGit bool) {
 }
 
 func (r *Relay) serveGit(w http.ResponseWriter, request *http.Request, repository string) {
-	dir, ok := r.answer(w, repository, r.clone)
+	dir, ok := r.answer(w, request, repository, r.clone)
 	if !ok {
 		return
 	}
