@@ -33,6 +33,8 @@ type Cmd struct {
 	Stdout io.Writer
 	// Line sees each line of output, with credentials hidden.
 	Line func(string)
+	// Printed is called after each piece of what Line sees, also one that ends no line.
+	Printed func()
 }
 
 // Error is a program that failed, with the last lines that it printed.
@@ -64,7 +66,11 @@ func (c Cmd) Run(ctx context.Context) error {
 	}
 	cmd := exec.CommandContext(ctx, c.Env.program(c.Args[0]), c.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin = c.Dir, c.Env.List(), c.Stdin
-	cmd.Stdout, cmd.Stderr = lines, lines
+	var output io.Writer = lines
+	if c.Printed != nil {
+		output = io.MultiWriter(lines, signalWriter(c.Printed))
+	}
+	cmd.Stdout, cmd.Stderr = output, output
 	if c.Stdout != nil {
 		cmd.Stdout = c.Stdout
 	}
@@ -82,6 +88,13 @@ func (c Cmd) Run(ctx context.Context) error {
 		return nil
 	}
 	return &Error{Program: filepath.Base(c.Args[0]), Cause: err, Tail: tail}
+}
+
+type signalWriter func()
+
+func (signal signalWriter) Write(p []byte) (int, error) {
+	signal()
+	return len(p), nil
 }
 
 // Text runs the program and returns its standard output, trimmed.

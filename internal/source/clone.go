@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -36,23 +35,24 @@ func (c Cache) findCommit(ctx context.Context, address, ref string) (*repository
 	if repo, commit, err := cached(); err == nil && (isHashOf(ref, commit) || c.Fetch.Offline) && store.Intact(dir) {
 		return repo, commit, nil
 	}
-	failure := &fetch.Error{URL: redact.URL(address), Offline: c.Fetch.Offline}
-	for _, place := range c.places("", address) {
-		var err error
+	var repo *repository
+	var commit *object.Commit
+	search := c.Fetch.Search(c.places("", address), func(ctx context.Context, place string) (err error) {
 		if filepath.IsAbs(place) {
 			// A repository on this machine is read where it is.
-			repo, commit, localErr := commitIn(place, ref)
-			if err = localErr; err == nil {
-				return repo, commit, nil
-			}
+			repo, commit, err = commitIn(place, ref)
 		} else if err = c.fetchRef(ctx, dir, place, ref); err == nil {
-			return cached()
+			repo, commit, err = cached()
 		}
-		if ctx.Err() != nil {
-			return nil, nil, context.Cause(ctx)
-		}
-		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", redact.URL(place), err))
+		return err
+	})
+	if search.Once(ctx) || search.Persist(ctx) {
+		return repo, commit, nil
 	}
+	if ctx.Err() != nil {
+		return nil, nil, context.Cause(ctx)
+	}
+	failure := &fetch.Error{URL: redact.URL(address), Offline: c.Fetch.Offline, Tries: search.Failures()}
 	if unknown, ok := errors.AsType[refError](errors.Join(failure.Tries...)); ok {
 		return nil, nil, finding.Errorf(finding.SourceUnavailable, "%s has no branch, tag or commit %q", failure.URL, ref).
 			WithFix("%s", spell.Hint(ref, unknown.names, "See `git ls-remote` for those that it has."))
@@ -123,9 +123,14 @@ func (c Cache) fetchRef(ctx context.Context, dir, place, ref string) error {
 			unknown.names = append(unknown.names, plumbing.ReferenceName(name).Short())
 		}
 		return unknown
-	} else if len(ref) < 40 || from.fetch(ctx, 1, "+"+ref+":"+fetchedMark+"tip-"+ref) != nil {
+	} else {
+		if IsWholeHash(ref) {
+			err = from.fetch(ctx, 1, "+"+ref+":"+fetchedMark+"tip-"+ref)
+		}
 		// A short hash cannot be fetched, and a whole one only with the server's consent.
-		err = from.fetch(ctx, wholeHistory, allRefs...)
+		if !IsWholeHash(ref) || err != nil && !fetch.IsOutage(err) {
+			err = from.fetch(ctx, wholeHistory, allRefs...)
+		}
 	}
 	if err != nil {
 		return err

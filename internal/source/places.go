@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/fetch"
@@ -28,13 +27,14 @@ func (c Cache) places(name, address string) []string {
 
 // Reach returns the first place that answers for a git repository.
 func (c Cache) Reach(ctx context.Context, name, address string) (string, error) {
-	failure := &fetch.Error{Name: name, URL: redact.URL(address), Offline: c.Fetch.Offline}
-	for _, place := range c.places(name, address) {
+	var reached string
+	search := c.Fetch.Search(c.places(name, address), func(ctx context.Context, place string) error {
+		reached = place
 		_, err := remote{Cache: c, address: place}.list(ctx)
-		if err == nil {
-			return place, nil
-		}
-		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", redact.URL(place), err))
+		return err
+	})
+	if search.Once(ctx) {
+		return reached, nil
 	}
-	return "", failure
+	return "", &fetch.Error{Name: name, URL: redact.URL(address), Offline: c.Fetch.Offline, Tries: search.Failures()}
 }

@@ -64,8 +64,7 @@ func (r remote) list(ctx context.Context) (map[string]string, error) {
 	listed := map[string]string{}
 	settings, err := r.http()
 	if err == nil {
-		refs, listErr := git.NewRemote(memory.NewStorage(), r.config()).ListContext(ctx,
-			&git.ListOptions{Auth: settings.auth, ProxyOptions: settings.proxy, CABundle: settings.ca})
+		refs, listErr := git.NewRemote(memory.NewStorage(), r.config()).ListContext(r.viaSite(ctx), &git.ListOptions{Auth: settings.auth})
 		for _, ref := range refs {
 			listed[ref.Name().String()] = ref.Hash().String()
 		}
@@ -96,16 +95,16 @@ func (r remote) fetch(ctx context.Context, depth int, refspecs ...string) error 
 	settings, err := r.http()
 	// With no depth, go-git does not say that a repository is shallow, and the server leaves out what only older history had.
 	if err == nil && depth != wholeHistory && (depth > 0 || len(shallow) == 0) {
-		options := &git.FetchOptions{Depth: depth, Tags: git.NoTags, Auth: settings.auth, ProxyOptions: settings.proxy, CABundle: settings.ca}
+		options := &git.FetchOptions{Depth: depth, Tags: git.NoTags, Auth: settings.auth}
 		for _, refspec := range refspecs {
 			options.RefSpecs = append(options.RefSpecs, config.RefSpec(refspec))
 		}
-		err = git.NewRemote(repo.Storer, r.config()).FetchContext(ctx, options)
+		err = unhidden(git.NewRemote(repo.Storer, r.config()).FetchContext(r.viaSite(ctx), options))
 		if err == nil || errors.Is(err, git.NoErrAlreadyUpToDate) {
 			return nil
 		}
 	}
-	args := []string{"--git-dir", r.dir, "-c", "gc.auto=0", "-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags"}
+	args := []string{"--git-dir", r.dir, "-c", "gc.auto=0", "-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags"}
 	if depth > 0 {
 		args = append(args, fmt.Sprintf("--depth=%d", depth))
 	}
@@ -115,6 +114,9 @@ func (r remote) fetch(ctx context.Context, depth int, refspecs ...string) error 
 
 // git runs the git program with the site's settings and the user's own, after go-git has failed with earlier.
 func (r remote) git(ctx context.Context, earlier error, args ...string) (string, error) {
+	if fetch.IsOutage(earlier) {
+		return "", earlier
+	}
 	if errors.Is(earlier, errors.ErrUnsupported) {
 		earlier = nil
 	}
@@ -140,7 +142,7 @@ func (r remote) git(ctx context.Context, earlier error, args ...string) (string,
 			}
 		}
 	}
-	out, err := proc.Cmd{Args: append([]string{"git"}, args...), Env: env}.Text(ctx)
+	out, err := r.watched(ctx, proc.Cmd{Args: append([]string{"git"}, args...), Env: env})
 	if err != nil {
 		return "", errors.Join(earlier, err)
 	}

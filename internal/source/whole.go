@@ -40,25 +40,24 @@ func (c Cache) Whole(ctx context.Context, name, address, pin string) (dir, commi
 	if (hashForm.MatchString(pin) || c.Fetch.Offline) && have() {
 		return dir, commit, nil
 	}
-	failure := &fetch.Error{Name: name, URL: redact.URL(address), Offline: c.Fetch.Offline}
-	for _, place := range c.places(name, address) {
+	search := c.Fetch.Search(c.places(name, address), func(ctx context.Context, place string) error {
 		from := remote{Cache: c, address: place, dir: dir}
-		err = from.fetch(ctx, 0, allRefs...)
-		if pin != "" && ctx.Err() == nil && (err != nil || !have() && len(pin) == 40) {
+		err := from.fetch(ctx, 0, allRefs...)
+		if pin != "" && ctx.Err() == nil && !fetch.IsOutage(err) && (err != nil || !have() && len(pin) == 40) {
 			err = from.fetchAlone(ctx, pin, err)
 		}
 		if err == nil {
 			err = pointHeadAtABranch(dir)
 		}
-		if err == nil && have() {
-			return dir, commit, nil
+		if err == nil && !have() {
+			err = fmt.Errorf("it has no %s", pin)
 		}
-		failure.Tries = append(failure.Tries, fmt.Errorf("%s: %w", redact.URL(place), cmp.Or(err, fmt.Errorf("it has no %s", pin))))
-	}
-	if have() {
+		return err
+	})
+	if search.Once(ctx) || have() || search.Persist(ctx) {
 		return dir, commit, nil
 	}
-	return "", "", failure
+	return "", "", &fetch.Error{Name: name, URL: redact.URL(address), Offline: c.Fetch.Offline, Tries: search.Failures()}
 }
 
 // fetchAlone brings a commit that no branch leads to, or one whose history could not be fetched, for the reason given.
