@@ -91,6 +91,7 @@ func Open(ctx context.Context, s *store.Store, r *recipe.Recipe, o Options, obse
 		release:   release,
 		snapshots: map[string]*source.Snapshot{},
 	}
+	session.Sources.Fetch.Say = observer.Say
 	session.Sources.Fetch.Remake = session.Sources.Remake
 	if err := session.Sources.Fetch.Export(); err != nil {
 		release()
