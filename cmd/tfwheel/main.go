@@ -2,17 +2,14 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/tfwheel/tfwheel/internal/engine"
 	"github.com/tfwheel/tfwheel/internal/launcher"
+	"github.com/tfwheel/tfwheel/internal/term"
 )
 
 func main() { os.Exit(run(os.Args)) }
@@ -24,24 +21,19 @@ func run(args []string) int {
 	if len(args) == 3 && args[1] == engine.WatchdogSubcommand {
 		return engine.Watch(args[2])
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	// A second Ctrl-C ends us at once, and the first does in time even if some work never looks up.
-	context.AfterFunc(ctx, func() {
-		stop()
-		time.AfterFunc(30*time.Second, func() { os.Exit(exitInterrupted) })
-	})
-
+	ctx := untilSignal()
+	stdout := term.NewOutput(os.Stdout)
 	var outcome result
 	app := &cli.App{
 		Name: "tfwheel", Usage: "build TensorFlow from source into a tested wheel", Version: buildVersion(),
 		DisableSliceFlagSeparator: true,
+		Writer:                    stdout,
 		Commands:                  commands(&outcome),
 		ExitErrHandler:            func(*cli.Context, error) {},
 	}
 	strict(app)
 	err := app.RunContext(ctx, flagsFirst(app, args))
-	return outcome.print(ctx, wantsJSON(args), err)
+	return outcome.print(ctx, stdout, wantsJSON(args), err)
 }
 
 func commands(r *result) []*cli.Command {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
@@ -27,14 +28,14 @@ type result struct {
 }
 
 // print prints the result with the command's error, and returns the exit status.
-func (r *result) print(ctx context.Context, asJSON bool, err error) int {
+func (r *result) print(ctx context.Context, stdout *term.Output, asJSON bool, err error) int {
 	if ctx.Err() != nil {
 		err = finding.Errorf(finding.Interrupted, "interrupted").WithFix("Run the same command again; it goes on from here.")
 	}
 	r.findings.Add(finding.From(err)...)
-	out := term.NewPrinter(os.Stdout)
+	out := term.NewPrinter(stdout)
 	if asJSON {
-		if err := out.JSON(report.Schema, r.fields, r.findings); err != nil {
+		if err := out.JSON(report.Schema, r.fields, r.findings); err != nil && stdout.Failure() == nil {
 			term.NewPrinter(os.Stderr).Findings(finding.From(err))
 			return exitFailed
 		}
@@ -46,6 +47,11 @@ func (r *result) print(ctx context.Context, asJSON bool, err error) int {
 			out = term.NewPrinter(os.Stderr)
 		}
 		out.Findings(r.findings)
+	}
+	if failure := stdout.Failure(); failure != nil {
+		lost := finding.From(fmt.Errorf("the output is not whole: %w", failure))
+		term.NewPrinter(os.Stderr).Findings(lost)
+		r.findings.Add(lost...)
 	}
 	switch {
 	case ctx.Err() != nil:

@@ -4,14 +4,12 @@ package term
 import (
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
-	"golang.org/x/term"
 
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/redact"
@@ -38,11 +36,6 @@ type Progress struct {
 // NewProgress returns the progress that goes to out.
 func NewProgress(out io.Writer) *Progress {
 	return &Progress{out: out, isTerminal: isTerminal(out), paint: painterFor(out)}
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // Say prints one line.
