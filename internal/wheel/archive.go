@@ -53,7 +53,8 @@ func (a *archive) list() error {
 	if !stat.Mode().IsRegular() {
 		return a.invalid("it is not a file").WithFix("Give the path of a .whl file.")
 	}
-	reader, err := zip.NewReader(a.file, stat.Size())
+	finder := &startFinder{ReaderAt: a.file}
+	reader, err := zip.NewReader(finder, stat.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		start := make([]byte, 4)
 		if _, _ = a.file.ReadAt(start, 0); string(start) == "PK\x03\x04" {
@@ -75,7 +76,7 @@ func (a *archive) list() error {
 	if a.distInfo == "" {
 		return a.invalid("it has no .dist-info/WHEEL, so it is some other zip file").WithFix("Give the path of a .whl file.")
 	}
-	return nil
+	return a.checkLocalHeaders(finder)
 }
 
 func (a *archive) add(member *zip.File) error {
