@@ -12,8 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-
-	"github.com/tfwheel/tfwheel/internal/finding"
 )
 
 // layout is the version of the cache's format, and the folder that holds it.
@@ -24,21 +22,18 @@ var digestForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
 // Store is one cache folder.
 type Store struct{ root string }
 
-// Open returns the cache in dir, or in the user's cache folder if dir is empty. It creates nothing.
-func Open(dir string) (*Store, error) {
+// Open returns the cache in dir, or in its default place if dir is empty. It writes nothing into it.
+func Open(dir string) (s *Store, err error) {
 	if dir == "" {
-		base, err := os.UserCacheDir()
-		if err != nil {
-			return nil, finding.Errorf(finding.PathUnsupported, "there is no place for the cache: %v", err).
-				WithFix("Set TFWHEEL_CACHE to a folder.")
+		if dir, err = defaultDir(); err != nil {
+			return nil, err
 		}
-		dir = filepath.Join(base, "tfwheel")
 	}
 	root, err := filepath.Abs(filepath.Join(dir, layout))
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{root}
+	s = &Store{realPath(root)}
 	return s, s.refuseAnothersFolder()
 }
 
