@@ -2,12 +2,12 @@ package plan
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tfwheel/tfwheel/internal/finding"
 	"github.com/tfwheel/tfwheel/internal/host"
+	"github.com/tfwheel/tfwheel/internal/store"
 	"github.com/tfwheel/tfwheel/internal/tree"
 )
 
@@ -36,9 +36,6 @@ func (p *planner) checkTree() {
 		}
 	}
 }
-
-// unsafeInPath is what TensorFlow's scripts, which leave paths unquoted and pass them through sed and perl, cannot take.
-var unsafeInPath = regexp.MustCompile(`[^\w/\\:.+=~<>-]`)
 
 func (p *planner) checkMachine() {
 	p.platform.check(p)
@@ -74,7 +71,7 @@ func ClosedDevices(devices []string) finding.List {
 
 // UnsafePath returns the finding for a path at which no tree builds, if it is one.
 func UnsafePath(path string) finding.List {
-	bad := unsafeInPath.FindString(path)
+	bad := store.UnsafeInPath.FindString(path)
 	if bad == "" {
 		return nil
 	}
