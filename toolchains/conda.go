@@ -200,6 +200,8 @@ func (i Installer) takeClient(ctx context.Context) (home string, unlock func(), 
 	home = filepath.Join(i.Dir, "conda")
 	if unlock, err = store.Lock(ctx, home, nil); err == nil {
 		proc.Reap("TMPDIR", home)
+		// mamba compiles bytecode into the prefix with a script in TMPDIR, which gets none of our variables and outlives it.
+		proc.ReapScripts(filepath.Join(home, "mambaf"))
 	}
 	return home, unlock, err
 }

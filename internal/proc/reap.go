@@ -27,6 +27,15 @@ func ReapWhere(name string, isOurs func(value string) bool) {
 	})
 }
 
+// ReapScripts ends every process that has an argument with this prefix, and their descendants.
+// It finds the interpreters that were started with an empty environment.
+func ReapScripts(prefix string) {
+	reap(func(p *process.Process) bool {
+		args, _ := p.CmdlineSlice()
+		return slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
+	})
+}
+
 func isInside(path, dir string) bool {
 	return strings.HasPrefix(path+string(filepath.Separator), dir+string(filepath.Separator))
 }
