@@ -143,6 +143,9 @@ func (i Installer) arguments(r Request, constraint string) []string {
 	return append([]string{"--override-channels", "-c", cmp.Or(i.Channel, "conda-forge")}, specs(r, constraint)...)
 }
 
+// checkedPackagesName is the file, in a tool, of the packages that were given to the client and checked by us.
+const checkedPackagesName = "tfwheel-packages.json"
+
 func (i Installer) createExactly(ctx context.Context, prefix string, packages []Package) error {
 	list := "@EXPLICIT\n"
 	for _, p := range packages {
@@ -158,7 +161,11 @@ func (i Installer) createExactly(ctx context.Context, prefix string, packages []
 		return err
 	}
 	defer os.Remove(prefix + ".txt")
-	return i.conda(ctx, "create", prefix, "--file", prefix+".txt")
+	if err := i.conda(ctx, "create", prefix, "--file", prefix+".txt"); err != nil || i.Download == nil {
+		return err
+	}
+	// Some releases of mamba record no digest for such a list, and older clients refuse a list that has digests.
+	return store.WriteJSON(filepath.Join(prefix, checkedPackagesName), packages)
 }
 
 func (i Installer) conda(ctx context.Context, command, prefix string, args ...string) error {
@@ -223,11 +230,14 @@ func Packages(tool Tool) []Package {
 	if tool.Request == nil {
 		return nil
 	}
+	var packages []Package
+	if tool.Prefix != "" && store.ReadJSON(filepath.Join(tool.Prefix, checkedPackagesName), &packages) == nil {
+		return packages
+	}
 	records := glob(tool.Prefix, "conda-meta", "*.json")
 	if tool.Prefix == "" {
 		records = []string{filepath.Join(tool.Path, "..", "..", "release.json")}
 	}
-	var packages []Package
 	for _, record := range records {
 		var p Package
 		if store.ReadJSON(record, &p) == nil && p.URL != "" {
@@ -237,6 +247,9 @@ func Packages(tool Tool) []Package {
 	return packages
 }
 
-func samePackages(a, b []Package) bool {
-	return slices.EqualFunc(a, b, func(x, y Package) bool { return x.URL == y.URL })
+// samePackages takes any digest where none is wanted.
+func samePackages(installed, wanted []Package) bool {
+	return slices.EqualFunc(installed, wanted, func(have, want Package) bool {
+		return have.URL == want.URL && (want.SHA256 == "" || have.SHA256 == want.SHA256)
+	})
 }

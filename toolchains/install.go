@@ -43,12 +43,13 @@ type Package struct {
 // Given packages, from [Packages] on another machine, it installs exactly those.
 func (i Installer) Install(ctx context.Context, r Request, packages ...Package) (Tool, error) {
 	dir := filepath.Join(i.Dir, string(r.Kind)+"-"+store.Key(r))
-	if tool, err := readRecord(dir); err != nil || len(packages) > 0 && !samePackages(Packages(tool), packages) {
-		if len(packages) > 0 && err == nil {
-			dir += "-" + store.Key(packages)
-		} else if store.Made(dir) {
-			store.Unfinish(dir)
-		}
+	isOther := func(tool Tool) bool { return len(packages) > 0 && !samePackages(Packages(tool), packages) }
+	if tool, err := readRecord(dir); err == nil && isOther(tool) {
+		dir += "-" + store.Key(packages)
+	}
+	// A client's own records may lack the digests, which an installer that downloads does not need.
+	if tool, err := readRecord(dir); store.Made(dir) && (err != nil || i.Download != nil && isOther(tool)) {
+		store.Unfinish(dir)
 	}
 	if exists(dir) && !store.Made(dir) {
 		// A killed run's client may still be writing there.
