@@ -1,13 +1,13 @@
 package install
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -31,6 +31,8 @@ type change struct {
 	Libraries string `json:"libraries"`
 	// Kept are the files that have a link, which is named by their place in this list.
 	Kept []string `json:"kept"`
+	// Incoming are the files of the new TensorFlow, which has no RECORD on disk until pip has unpacked all of it.
+	Incoming []string `json:"incoming"`
 	// Before and Latest are the packages at the start, and after the last step that ended.
 	Before packages `json:"before"`
 	Latest packages `json:"latest"`
@@ -136,6 +138,22 @@ func (c *change) note() error {
 	return store.WriteJSON(c.in(undoDir, journalFile), c)
 }
 
+var libraryFolder = regexp.MustCompile(`^[^/]+\.data/(pure|plat)lib/`)
+
+// expect notes the files that a wheel is about to bring.
+func (c *change) expect(wheel string) error {
+	members, err := zip.OpenReader(wheel)
+	if err != nil {
+		return err
+	}
+	defer members.Close()
+	c.Incoming = nil
+	for _, member := range members.File {
+		c.Incoming = append(c.Incoming, filepath.Join(c.Libraries, libraryFolder.ReplaceAllString(member.Name, "")))
+	}
+	return nil
+}
+
 // end leaves the environment as it is now.
 func (c *change) end() error {
 	if err := os.Remove(c.in(undoDir, journalFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -152,93 +170,6 @@ func (c *change) newFiles() (names []string) {
 		}
 	}
 	return names
-}
-
-// leftovers returns what no package lists and is ours all the same: new bytecode, and what a pip that was ended had set aside.
-func (c *change) leftovers() []string {
-	kept := setOf(c.Kept)
-	return slices.DeleteFunc(filesBelow(c.root, c.Libraries), func(name string) bool {
-		isSetAside := strings.HasPrefix(name, filepath.Join(c.Libraries, "~"))
-		return kept[name] || !isSetAside && !c.isBytecode(name)
-	})
-}
-
-func (c *change) isBytecode(name string) bool {
-	return filepath.Ext(name) == ".pyc" && (filepath.Base(filepath.Dir(name)) == "__pycache__" || exists(c.in(strings.TrimSuffix(name, "c"))))
-}
-
-// undo removes the packages that were installed since the start, and puts back those that were there.
-func (c *change) undo() error {
-	removeFiles(c.root, slices.Concat(c.leftovers(), c.newFiles()), c.Libraries)
-	if err := c.restore(func(string) bool { return true }); err != nil {
-		return err
-	}
-	return c.end()
-}
-
-// restoreUnreplaced removes nothing. It puts back each package of which no file now belongs to a new one.
-func (c *change) restoreUnreplaced() error {
-	taken, wanted := setOf(c.newFiles()), map[string]bool{}
-	for i, record := range c.Kept {
-		if c.Before[record] == "" {
-			continue
-		}
-		var names []string
-		for _, path := range pyenv.RecordedFilesFrom(c.link(i), c.in(record)) {
-			names = append(names, c.relative(path))
-		}
-		if !slices.ContainsFunc(names, func(name string) bool { return taken[name] }) {
-			maps.Copy(wanted, setOf(names))
-		}
-	}
-	if err := c.restore(func(name string) bool { return wanted[name] }); err != nil {
-		return err
-	}
-	return c.end()
-}
-
-// restore never writes over a file, so one that was saved meanwhile stays.
-func (c *change) restore(isWanted func(name string) bool) error {
-	for i, name := range c.Kept {
-		if !isWanted(name) || exists(c.in(name)) || !exists(c.link(i)) {
-			continue
-		}
-		if err := makeFolders(filepath.Dir(c.in(name))); err != nil {
-			return err
-		}
-		if os.Rename(c.link(i), c.in(name)) == nil {
-			continue
-		}
-		// site-packages is on another file system.
-		if err := copy.Copy(c.link(i), c.in(name), copy.Options{PreserveTimes: true}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// makeFolders is os.MkdirAll, but root gives each new folder to the owner of the one above.
-func makeFolders(dir string) error {
-	if exists(dir) {
-		return nil
-	}
-	if err := errors.Join(makeFolders(filepath.Dir(dir)), os.Mkdir(dir, 0o755)); err != nil {
-		return err
-	}
-	takeParentsOwner(dir)
-	return nil
-}
-
-// removeFiles removes files of root, and the folders that this empties, but for one.
-func removeFiles(root string, names []string, spared string) {
-	for _, name := range names {
-		for filepath.Base(name) != ".." && name != "." && name != spared && os.Remove(filepath.Join(root, name)) == nil {
-			name = filepath.Dir(name)
-			if info, err := os.Lstat(filepath.Join(root, name)); err != nil || !info.IsDir() {
-				break
-			}
-		}
-	}
 }
 
 func setOf(names []string) map[string]bool {

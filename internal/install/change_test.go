@@ -120,6 +120,19 @@ func TestAnEnvironmentIsChangedInPlace(t *testing.T) {
 		}
 	})
 
+	t.Run("a package that was half unpacked gives way to the old one", func(t *testing.T) {
+		want := state(root)
+		c := newChange(root, e.Python.Libraries)
+		must(t, c.begin())
+		pip(t, "uninstall", "--yes", "replaced")
+		next := module(t, "replaced", "2")
+		must(t, c.expect(next))
+		pip(t, "install", "--no-index", next)
+		// pip writes these last.
+		must(t, os.RemoveAll(c.in(libraries, "replaced-2.dist-info")), c.undo())
+		wantState(t, root, want)
+	})
+
 	t.Run("what was installed after a kill stays", func(t *testing.T) {
 		begun(t)
 		pip(t, "install", "--no-index", module(t, "later", "1"))

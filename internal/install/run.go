@@ -61,7 +61,15 @@ func (j *Job) changeInPlace(ctx context.Context) error {
 	if err := c.begin(); err != nil {
 		return err
 	}
-	if err := j.steps(ctx, c.note); err != nil {
+	changed := func() error {
+		if j.wheel != nil {
+			if err := c.expect(j.wheel.Path); err != nil {
+				return err
+			}
+		}
+		return c.note()
+	}
+	if err := j.steps(ctx, changed); err != nil {
 		return errors.Join(err, c.undo())
 	}
 	return c.end()
