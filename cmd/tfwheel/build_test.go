@@ -126,10 +126,14 @@ commands = [{ run = "python -c 'import tensorflow as tf; print(tf.sysconfig.note
 		}
 	})
 
+	t.Run("builds from the first release's lock", func(t *testing.T) { testStoredLockBuilds(owner.in(t), built.Lock) })
+
 	t.Run("keeps a wheel that fails a check apart", func(t *testing.T) {
 		u := owner.in(t)
-		o := u.run(1, "build", "--sample", "--require-gpu", "--out", "strict")
-		u.wantChecks(o, verify.Failed, "gpu")
+		// Only earlier builds have made this program.
+		stale := u.write("stale.toml", `verify.commands = "bazel-bin/tensorflow/cc/tutorials_example_trainer"`)
+		o := u.run(1, "build", "--sample", "--require-gpu", "--out", "strict", stale)
+		u.wantChecks(o, verify.Failed, "gpu", "command")
 		if wheels, _ := fs.Glob(os.DirFS(u.dir), "strict/*.whl"); len(wheels)+len(o.Wheels) > 0 || u.read(o.Builds[0].Rejected) == "" {
 			t.Errorf("the out folder has %v, and the report %v", wheels, o.Wheels)
 		}
@@ -256,9 +260,11 @@ exec /usr/bin/gcc "$@"
 				}
 				u.must(cmd.Process.Signal(stop.signal))
 			})
-			if stop.signal == syscall.SIGINT {
-				u.wantNoProcess()
+			for deadline := time.Now().Add(time.Minute); stop.signal == syscall.SIGKILL && time.Now().Before(deadline) && len(u.processes()) > 0; {
+				// The watchdog ends Bazel's server just after the kill.
+				time.Sleep(100 * time.Millisecond)
 			}
+			u.wantNoProcess()
 			u.wantSteps(u.run(0, "build", "--target", trainer), steps{"configure": report.Cached, "bazel": report.Ran, "package": report.Skipped})
 			u.wantNoProcess()
 		})

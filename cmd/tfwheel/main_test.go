@@ -194,16 +194,25 @@ func (u *user) wantFinding(o output, id finding.ID, text string) {
 	}
 }
 
-// wantNoProcess wants nothing to be running in the user's cache.
-func (u *user) wantNoProcess() {
+// processes returns the commands that are running in the user's cache.
+func (u *user) processes() (commands []string) {
 	u.Helper()
 	all, err := process.Processes()
 	u.must(err)
 	for _, p := range all {
 		dir, _ := p.Cwd()
-		if env, _ := p.Environ(); strings.HasPrefix(dir, u.cache) || strings.Contains(strings.Join(env, "\n"), "TMPDIR="+u.cache) {
+		env, _ := p.Environ()
+		if strings.HasPrefix(dir, u.cache) || strings.Contains(strings.Join(env, "\n"), "TMPDIR="+u.cache) {
 			command, _ := p.Cmdline()
-			u.Errorf("left running: %s", command)
+			commands = append(commands, command)
 		}
+	}
+	return commands
+}
+
+func (u *user) wantNoProcess() {
+	u.Helper()
+	if left := u.processes(); len(left) > 0 {
+		u.Errorf("left running: %q", left)
 	}
 }

@@ -7,15 +7,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/archive"
 	"github.com/tfwheel/tfwheel/internal/bundle"
 	"github.com/tfwheel/tfwheel/internal/lock"
 	"github.com/tfwheel/tfwheel/internal/recipe"
 	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/sample"
 	"github.com/tfwheel/tfwheel/internal/slot"
 	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/verify"
 )
 
 // storedDir has what version 1 of each format stored for the sample, less other people's packages.
@@ -121,4 +125,29 @@ func TestStoredCache(t *testing.T) {
 	if o := u.run(0, "cache", "list"); !strings.Contains(o.printed, "9e4bb60236d57d44") {
 		t.Errorf("the slot is not listed: %s", o.printed)
 	}
+}
+
+// testStoredLockBuilds builds the stored bundle's source from the stored lock. That names other people's packages at
+// addresses that do not exist, so they are taken from a lock of this machine.
+func testStoredLockBuilds(u *user, current string) {
+	stored, err := lock.Read(filepath.Join(storedDir, "dist", storedStem+report.LockSuffix))
+	u.must(err)
+	here, err := lock.Read(current)
+	u.must(err)
+	stored.Toolchains, stored.Downloads = here.Toolchains, here.Downloads
+	stored.BuildPackages, stored.TestPackages = here.BuildPackages, here.TestPackages
+	stored.Settings["python"] = here.Python()
+	path := filepath.Join(u.dir, "first.lock")
+	u.must(store.WriteJSON(path, stored))
+
+	s, err := store.Open(u.cache)
+	u.must(err)
+	m, err := bundle.Import(u.Context(), filepath.Join(storedDir, "tfwheel.bundle"), s)
+	u.must(err)
+	source := m.Files[slices.IndexFunc(m.Files, func(file bundle.File) bool { return file.Name == "source" })]
+	dir := filepath.Join(u.dir, "first")
+	u.must(sample.Write(dir))
+	u.must(os.RemoveAll(filepath.Join(dir, "project")))
+	u.must(archive.Unpack(u.Context(), s.BlobPath(source.SHA256), filepath.Join(dir, "project")))
+	u.wantChecks(u.run(0, "build", "--lock", path, "--out", dir, filepath.Join(dir, recipe.DefaultName)), verify.Passed, "matmul", "command")
 }

@@ -114,10 +114,13 @@ func (s *Spec) lockSettings() (first, more map[string]string) {
 	}
 	for key, each := range s.settings(recipe.Package) {
 		name, isFirst := firstName(key)
-		if !isFirst {
-			more[key] = strings.Join(each.Shown, " ")
-		} else if name != "" {
-			first[name] = strings.Join(each.Shown, " ")
+		switch shown := strings.Join(each.Shown, " "); {
+		case shown == "":
+			more[key] = "empty"
+		case !isFirst:
+			more[key] = shown
+		case name != "":
+			first[name] = shown
 		}
 		more[lock.SecretPart+key] = strings.Join(each.Secrets, " ")
 	}
