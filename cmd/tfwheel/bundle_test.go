@@ -57,7 +57,7 @@ verify.commands = [{ run = 'python "$TFWHEEL_RECIPE_DIR/checks/note.py"', expect
 	const search = `mkdir unpacked; tar xf "$0" -C unpacked; zcat -f unpacked/manifest.json unpacked/blobs/* dist/*.json dist/*.log | grep -ac hunter2`
 	found := exec.Command("sh", "-c", search, file)
 	found.Dir = u.dir
-	if count, _ := found.CombinedOutput(); string(count) != "0\n" {
+	if count, _ := found.Output(); string(count) != "0\n" {
 		t.Errorf("the secret is in the bundle or beside the wheel: %s", count)
 	}
 

@@ -72,8 +72,9 @@ func packKey(b *steps.Build) (string, error) {
 	var outputs any
 	var err error
 	if script := PackagingScript(s); script != nil {
-		if _, err := os.Stat(script[0]); err != nil {
-			return "", nothingBuilt("packaging script")
+		// The repair adds to the runfiles, so it comes before their digests.
+		if err := repairRunfiles(b, script[0]); err != nil {
+			return "", err
 		}
 		outputs, err = store.FileDigests(script[0] + ".runfiles")
 	} else {
@@ -156,7 +157,7 @@ func rawWheel(ctx context.Context, b *steps.Build) (string, error) {
 	}
 	dir := b.Slot.In(rawDir)
 	home := filepath.Join(dir, "home")
-	if err := errors.Join(repairRunfiles(b, script[0]), os.RemoveAll(dir), writePackagingHome(home, s.Environments.BuildPackages)); err != nil {
+	if err := errors.Join(os.RemoveAll(dir), writePackagingHome(home, s.Environments.BuildPackages)); err != nil {
 		return "", err
 	}
 	env := s.Env.With(proc.Env{"PYTHON_BIN_PATH": s.Layout.Python, "HOME": home})
@@ -169,7 +170,7 @@ func rawWheel(ctx context.Context, b *steps.Build) (string, error) {
 func repairRunfiles(b *steps.Build, script string) error {
 	text, err := os.ReadFile(script)
 	if err != nil {
-		return err
+		return nothingBuilt("packaging script")
 	}
 	made, err := patches.RepairRunfiles(script+".runfiles", b.Spec.Workspace.Name, text)
 	if len(made) > 0 {
