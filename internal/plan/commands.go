@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tfwheel/tfwheel/bazelrc"
 	"github.com/tfwheel/tfwheel/internal/spec"
@@ -44,11 +45,26 @@ func (p *planner) setBazelCommands() {
 		"--host_jvm_args=-Dhttp.nonProxyHosts=", "--host_jvm_args=-Duser.home="+p.Env["HOME"],
 	)
 	b.Startup = append(startup, p.quickStartFlags()...)
-	// Converting the paths would upload the outputs to a remote cache.
-	events := bazelrc.Spell(b.Version, "--build_event_json_file="+p.Slot.In(spec.Events), "--build_event_json_file_path_conversion=false")
-	b.BuildFlags = append(events, p.accelerator.buildFlags(p)...)
+	b.BuildFlags = append(p.eventFlags(), p.accelerator.buildFlags(p)...)
 	b.Remotes = p.remotes()
 	b.Savings = append(p.quickStartFlags(), p.savingFlags()...)
+}
+
+// eventFlags has Bazel write its build events, unless the recipe's flags name a file for them already.
+func (p *planner) eventFlags() []string {
+	const flag = "--build_event_json_file="
+	for _, own := range slices.Backward(p.Recipe.Bazel.Flags) {
+		if path, found := strings.CutPrefix(own, flag); found && path != "" {
+			p.Bazel.EventsFile = path
+			if !filepath.IsAbs(path) {
+				p.Bazel.EventsFile = filepath.Join(p.Slot.Tree, path)
+			}
+			return nil
+		}
+	}
+	p.Bazel.EventsFile = p.Slot.In(spec.Events)
+	// Converting the paths would upload the outputs to a remote cache.
+	return bazelrc.Spell(p.Bazel.Version, flag+p.Bazel.EventsFile, "--build_event_json_file_path_conversion=false")
 }
 
 // rc returns our rc file. The recipe's raw flags come last, so that they win.

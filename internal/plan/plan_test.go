@@ -133,3 +133,10 @@ func TestAProgramThatIsTooOldForTheProductIsPassedOver(t *testing.T) {
 	in.Toolchain = Choose(in.Constraints, s.tools)
 	expect(t, Make(in), "patchelf is not installed")
 }
+
+func TestARecipesOwnFileOfBuildEventsServes(t *testing.T) {
+	p := describe(t, "flag=--build_event_json_file=/ci/events.json").plan(t, testtrees.FS(t, "2.19"))
+	if p.Bazel.EventsFile != "/ci/events.json" || len(p.Bazel.BuildFlags) > 0 {
+		t.Errorf("the events are read from %s, and the build gets %q", p.Bazel.EventsFile, p.Bazel.BuildFlags)
+	}
+}

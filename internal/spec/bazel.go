@@ -33,6 +33,8 @@ type Bazel struct {
 	Root string `json:"-"`
 	// Startup are the options before the command, and BuildFlags those that `bazel test` must not get.
 	Startup, BuildFlags []string `json:"-"`
+	// EventsFile is where a build writes its events, if this Bazel has any.
+	EventsFile string `json:"-"`
 	// Savings are the options, among the others, by which the build takes less time than one by hand.
 	Savings []string `json:"-"`
 	// Env is the Spec's, with what Bazel alone needs.

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/bazelrc"
 	"github.com/tfwheel/tfwheel/internal/bazel"
 	"github.com/tfwheel/tfwheel/internal/engine"
 	"github.com/tfwheel/tfwheel/internal/fetch"
@@ -64,22 +64,21 @@ func compile(ctx context.Context, b *Build) (report.Status, error) {
 
 // buildTargets calls Bazel once, and takes from it which outputs are this build's.
 func (b *Build) buildTargets(ctx context.Context, jobs int) (*bazel.Stats, error) {
-	profile, eventsFile := b.Slot.In(spec.Profile), b.Slot.In(spec.Events)
+	profile := b.Slot.In(spec.Profile)
 	_ = os.Remove(profile)
-	_ = os.Remove(eventsFile)
 	// The events repeat the flags, secrets included.
-	defer os.Remove(eventsFile)
+	defer os.Remove(b.Slot.In(spec.Events))
 	stats := &bazel.Stats{}
 	err := b.RunBazel(ctx, b.Spec.Bazel.BuildCommand(jobs), stats.Read)
 	stats.ReadProfile(profile)
 	if err != nil {
 		return stats, err
 	}
-	if !bazelrc.Knows(b.Spec.Bazel.Version, "--build_event_json_file") {
+	events, err := os.Open(b.Spec.Bazel.EventsFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		b.Outputs = bazel.OutputsByLabel(b.Spec.Bazel.Targets, b.Slot.Tree)
 		return stats, nil
 	}
-	events, err := os.Open(eventsFile)
 	if err != nil {
 		return stats, err
 	}
