@@ -32,7 +32,7 @@ func (e *QuestionError) Error() string {
 // FindingID returns the id under which tfwheel reports the error.
 func (*QuestionError) FindingID() string { return "configure-unanswered" }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (e *QuestionError) Fix() string {
 	return fmt.Sprintf(`Answer it in the recipe: [configure] %s = "…"`, cmp.Or(e.Variable, "ITS_VARIABLE"))
 }
@@ -47,7 +47,7 @@ func (e *RunError) Unwrap() error { return e.Cause }
 // FindingID returns the id under which tfwheel reports the error.
 func (*RunError) FindingID() string { return "configure-failed" }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (*RunError) Fix() string {
-	return "Mend what it names. `tfwheel plan` shows the answers, and [configure] in the recipe changes any of them."
+	return "Correct what it names. `tfwheel plan` shows the answers, and [configure] in the recipe changes any of them."
 }

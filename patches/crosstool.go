@@ -50,7 +50,7 @@ func (e *LayoutError) Error() string { return "cannot add flags to " + e.File + 
 // FindingID returns the id under which tfwheel reports the error.
 func (*LayoutError) FindingID() string { return "tree-unrecognised" }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (*LayoutError) Fix() string { return `Pass them as [bazel] flags = ["--cxxopt=FLAG"] instead.` }
 
 // absent returns, quoted, the flags that present lacks, each once.

@@ -139,7 +139,8 @@ func TestCompilerFlagsOnlyInsertAndAreIdempotent(t *testing.T) {
 		}
 		var want []string
 		for _, flag := range flags {
-			if flag = strings.ReplaceAll(flag, "%", "%%"); !slices.Contains(want, flag) {
+			flag = strings.ReplaceAll(flag, "%", "%%")
+			if !slices.Contains(want, flag) {
 				want = append(want, flag)
 			}
 		}

@@ -13,7 +13,7 @@ import (
 
 var runfilesUse = regexp.MustCompile(`\.runfiles/(\{[\w,]+\}|\w+)`)
 
-// RepairRunfiles mends a runfiles folder for a packaging script that looks for dir/tensorflow
+// RepairRunfiles fixes a runfiles folder for a packaging script that looks for dir/tensorflow
 // where Bazel wrote dir/__main__/tensorflow, or the same under the workspace's name.
 // It returns the names that it made beside that folder; none if the script knows the layout.
 func RepairRunfiles(dir, workspace string, script []byte) ([]string, error) {

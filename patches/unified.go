@@ -37,7 +37,7 @@ func (e *Error) Error() string {
 // FindingID returns the id under which tfwheel reports the error.
 func (*Error) FindingID() string { return "patch-failed" }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (*Error) Fix() string {
 	return "Make the patch again with `git diff` at the top of this source, or take it out of `patches`. Nothing was changed."
 }

@@ -45,9 +45,11 @@ func between(oldest, newest string) string {
 	return constraint
 }
 
+var condaProcessors = map[string]string{"amd64": "64", "arm64": "aarch64", "ppc64le": "ppc64le"}
+
 // specs returns the conda packages that make up a tool.
 func specs(r Request, constraint string) []string {
-	platform := "linux-" + map[string]string{"amd64": "64", "arm64": "aarch64", "ppc64le": "ppc64le"}[runtime.GOARCH]
+	platform := "linux-" + condaProcessors[runtime.GOARCH]
 	// Old trees take zlib from the system, and old Pythons include crypt.h. These compilers see neither.
 	sysroot := []string{"sysroot_" + platform + "=" + sysrootFor(r.Glibc), "zlib", "libxcrypt"}
 	switch r.Kind {
@@ -96,7 +98,7 @@ func installedPath(kind Kind, prefix string) string {
 	case CUDA, CuDNN, NCCL, JDK:
 		return prefix
 	case GCC:
-		return append(glob(prefix, "bin", "*-linux-gnu-gcc"), "")[0]
+		return cmp.Or(glob(prefix, "bin", "*-linux-gnu-gcc")...)
 	}
 	switch {
 	case runtime.GOOS != "windows":

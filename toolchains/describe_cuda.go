@@ -91,7 +91,8 @@ func describeLibrary(kind Kind, root string) (Tool, error) {
 	tool.Version = macroVersion(headers, macro+"_MAJOR", macro+"_MINOR", macro+"_PATCH(?:LEVEL)?")
 	files := glob(tool.Libraries, "lib"+name+".so*")
 	_, inName, _ := strings.Cut(filepath.Base(files[len(files)-1]), ".so.")
-	if tool.Version = cmp.Or(tool.Version, inName); tool.Version == "" {
+	tool.Version = cmp.Or(tool.Version, inName)
+	if tool.Version == "" {
 		return Tool{}, errors.New("neither its header nor its library gives a version")
 	}
 	if inName != "" && version.Part(inName, 0) != version.Part(tool.Version, 0) && len(glob(tool.Libraries, "lib"+name+".so."+version.Cut(tool.Version, 1)+"*")) == 0 {

@@ -77,7 +77,7 @@ func At(ctx context.Context, kind Kind, path string) (Tool, error) {
 		}
 		return Tool{}, &Problem{
 			ID: id, Message: fmt.Sprintf("%s is not a usable %s: %v", path, kind.Title(), err),
-			Mend: "Mend that path in the recipe, or leave it out to have the tool found or installed.",
+			Mend: "Correct that path in the recipe, or leave it out to have the tool found or installed.",
 		}
 	}
 	if tool.Prefix == "" {

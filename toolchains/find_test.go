@@ -35,7 +35,8 @@ func lay(t *testing.T, root string, names ...string) {
 	for _, name := range names {
 		name, target, isLink := strings.Cut(name, "->")
 		path := filepath.Join(root, name)
-		if check(t, os.MkdirAll(filepath.Dir(path), 0o755)); isLink {
+		check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		if isLink {
 			check(t, os.Symlink(target, path))
 		} else {
 			check(t, store.WriteFile(path, []byte(texts[filepath.Base(name)]), 0o755))

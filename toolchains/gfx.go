@@ -84,7 +84,8 @@ func CheckGFX(gfx, rocm string) *Problem {
 		}
 	case rocm != "" && !version.AtLeast(rocm, c.first) && !version.In(c.first, rocm):
 		p.Message, p.Mend = fmt.Sprintf("ROCm supports %s (%s) from %s on, and this is %s", gfx, c.family, c.first, rocm), "Install ROCm "+c.first+" or later."
-		if p.Doubt = other != ""; p.Doubt {
+		p.Doubt = other != ""
+		if p.Doubt {
 			p.Mend += " Or use " + asOther + "."
 		}
 	case !version.AtMost(rocm, c.last):

@@ -160,7 +160,8 @@ func (i Installer) bazelRelease(ctx context.Context, dir, release string) error 
 			errs = append(errs, err)
 			continue
 		}
-		if file.SHA256, _, _ = strings.Cut(strings.TrimSpace(readText(sum)), " "); !store.IsDigest(file.SHA256) {
+		file.SHA256, _, _ = strings.Cut(strings.TrimSpace(readText(sum)), " ")
+		if !store.IsDigest(file.SHA256) {
 			return fmt.Errorf("%s.sha256 holds no digest", file.URL)
 		}
 		return i.placeBazel(ctx, dir, file)

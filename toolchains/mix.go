@@ -23,7 +23,7 @@ func (p *Problem) Error() string { return p.Message }
 // FindingID returns the id under which tfwheel reports the problem.
 func (p *Problem) FindingID() string { return p.ID }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (p *Problem) Fix() string { return p.Mend }
 
 // Mix is what a CUDA build is made of. A tool that is not installed needs only its Kind and Version,
@@ -35,7 +35,7 @@ type Mix struct {
 	ByClang      bool
 	Capabilities []Capability
 	Driver       string
-	// TreeTakes, if set, keeps the mends to the CUDA releases that the tree builds with.
+	// TreeTakes, if set, keeps the fixes to the CUDA releases that the tree builds with.
 	TreeTakes func(cuda string) bool
 }
 

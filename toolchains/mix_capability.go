@@ -8,6 +8,8 @@ import (
 	"github.com/tfwheel/tfwheel/internal/version"
 )
 
+var firstCUDAOfVariant = map[string]string{"a": "12.0", "f": "12.9"}
+
 // architectureOf returns a capability's row, with the first CUDA that has its variant.
 func architectureOf(c Capability) (architecture, bool) {
 	i := slices.IndexFunc(architectures(), func(a architecture) bool { return a.capability == c.number() })
@@ -15,15 +17,15 @@ func architectureOf(c Capability) (architecture, bool) {
 		return architecture{}, false
 	}
 	a := architectures()[i]
-	if first := map[string]string{"a": "12.0", "f": "12.9"}[c.Variant]; !version.AtLeast(a.firstCUDA, first) {
+	if first := firstCUDAOfVariant[c.Variant]; !version.AtLeast(a.firstCUDA, first) {
 		a.firstCUDA = first
 	}
 	return a, true
 }
 
 func (m Mix) checkCapability(c Capability) *Problem {
-	refuse := func(mend, format string, args ...any) *Problem {
-		return &Problem{ID: "capability-unsupported", Message: fmt.Sprintf(format, args...), Mend: mend}
+	refuse := func(fix, format string, args ...any) *Problem {
+		return &Problem{ID: "capability-unsupported", Message: fmt.Sprintf(format, args...), Mend: fix}
 	}
 	cuda := m.CUDA.Version
 	a, known := architectureOf(c)
@@ -54,17 +56,17 @@ func (m Mix) checkCapability(c Capability) *Problem {
 		return refuse("Write "+c.number()+".", "there is no target %s", c.SM())
 	case cuda != "" && (len(m.CUDA.Targets) > 0 && !listedByNVCC || !a.targetedBy(cuda) && (!listedByNVCC || c.Variant != "")):
 		targets := func(r cudaRelease) bool { return a.targetedBy(r.version) }
-		mend := "Use --cuda " + cmp.Or(m.nearestCUDA(m.runs), m.nearestCUDA(targets))
+		fix := "Use --cuda " + cmp.Or(m.nearestCUDA(m.runs), m.nearestCUDA(targets))
 		if m.nearestCUDA(targets) == "" {
-			mend = "Use another TensorFlow, with --cuda " + Mix{CUDA: m.CUDA}.nearestCUDA(targets)
+			fix = "Use another TensorFlow, with --cuda " + Mix{CUDA: m.CUDA}.nearestCUDA(targets)
 		}
 		if older := newestTarget(cuda); !version.AtLeast(cuda, a.firstCUDA) && older != "" {
-			mend += ", or --capabilities " + older + ", whose PTX the card compiles on its first run"
+			fix += ", or --capabilities " + older + ", whose PTX the card compiles on its first run"
 		}
 		if version.In(cuda, c.number()) {
-			mend = "If " + c.number() + " was meant as CUDA's version, give the card's capability or its name. Else: " + mend
+			fix = "If " + c.number() + " was meant as CUDA's version, give the card's capability or its name. Else: " + fix
 		}
-		return refuse(mend+".", "CUDA %s cannot target compute capability %s", cuda, c)
+		return refuse(fix+".", "CUDA %s cannot target compute capability %s", cuda, c)
 	case m.ByClang && m.Compiler.Version != "" && !version.AtLeast(m.Compiler.Version, a.firstLLVM):
 		return refuse(fmt.Sprintf(`Use clang %s ([compiler] version = %[1]q), or [cuda] compiler = "nvcc".`, a.firstLLVM), "clang %s cannot target %s", m.Compiler.Version, c.SM())
 	}

@@ -1,12 +1,14 @@
 package toolchains
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var programNames = map[Kind]*regexp.Regexp{
@@ -45,7 +47,7 @@ func (f *Finder) commonPlaces(ctx context.Context, kind Kind, path []string) []s
 			roots(programs(path, regexp.MustCompile(`^nvcc(\.exe)?$`))), variables("CONDA_PREFIX"),
 			system("usr/local/cuda*"), system("opt/cuda*"), system("usr"), pipPackages("cu1?"))
 	case CuDNN, NCCL:
-		name := map[Kind]string{CuDNN: "CUDNN", NCCL: "NCCL"}[kind]
+		name := strings.ToUpper(string(kind))
 		var loaded []string
 		for _, dir := range filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")) {
 			loaded = append(loaded, filepath.Dir(dir))
@@ -57,7 +59,7 @@ func (f *Finder) commonPlaces(ctx context.Context, kind Kind, path []string) []s
 	case Python:
 		// A pyenv shim is slow, and stands for one of the versions listed here anyway. The python.exe in WindowsApps opens a shop.
 		path = slices.DeleteFunc(path, func(dir string) bool { return filepath.Base(dir) == "shims" || filepath.Base(dir) == "WindowsApps" })
-		pyenv := append(variables("PYENV_ROOT"), filepath.Join(home, ".pyenv"))[0]
+		pyenv := cmp.Or(cmp.Or(variables("PYENV_ROOT")...), filepath.Join(home, ".pyenv"))
 		return slices.Concat(programs(path, programNames[kind]), glob(pyenv, "versions/*/bin/python"))
 	case GCC, Clang:
 		return slices.Concat(variables("CC"), programs(path, programNames[kind]),

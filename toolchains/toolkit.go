@@ -1,6 +1,7 @@
 package toolchains
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -48,7 +49,8 @@ func Toolkit(dir string, tool Tool) error {
 	if tool.Kind != CUDA {
 		return errors.Join(errs...)
 	}
-	nvcc, err := filepath.EvalSymlinks(append(glob(tool.Path, "lib/nvidia-cuda-toolkit/bin/nvcc"), filepath.Join(tool.Path, "bin", "nvcc"))[0])
+	debians := cmp.Or(glob(tool.Path, "lib/nvidia-cuda-toolkit/bin/nvcc")...)
+	nvcc, err := filepath.EvalSymlinks(cmp.Or(debians, filepath.Join(tool.Path, "bin", "nvcc")))
 	errs = append(errs, err, linkFiles(filepath.Join(dir, "bin"), filepath.Join(tool.Path, "bin"), cudaPrograms))
 	if !strings.HasPrefix(nvcc, filepath.Join(tool.Path, "bin")) {
 		_ = linkFiles(filepath.Join(dir, "bin"), filepath.Dir(nvcc), cudaPrograms)

@@ -24,6 +24,8 @@ func NeedsWrapping(compiler Tool) bool {
 	return compiler.Prefix != "" || filepath.Base(compiler.Path) != string(compiler.Kind)
 }
 
+var cxxDrivers = map[Kind]string{GCC: "g++", Clang: "clang++"}
+
 // Wrap writes into dir/bin the scripts gcc, g++, ar and so on that stand for a compiler and its binutils,
 // and returns the compiler's. The compiler then counts the headers folders as its own, so Bazel
 // takes what is included from them as declared. Dir must not exist yet.
@@ -31,7 +33,7 @@ func Wrap(dir string, compiler Tool, headers ...string) (string, error) {
 	bin := filepath.Join(dir, "bin")
 	folder, name := filepath.Split(compiler.Path)
 	driver := string(compiler.Kind)
-	cxxDriver := map[Kind]string{GCC: "g++", Clang: "clang++"}[compiler.Kind]
+	cxxDriver := cxxDrivers[compiler.Kind]
 	var after, linking []string
 	var errs []error
 	if compiler.Prefix != "" {

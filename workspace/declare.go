@@ -74,7 +74,8 @@ func (e *evaluator) declare(rule *standIn, a attributes) {
 	if name == "" {
 		return
 	}
-	if e.declared[name] = true; max(len(e.declared), len(e.Dependencies)) > maxRepositories {
+	e.declared[name] = true
+	if max(len(e.declared), len(e.Dependencies)) > maxRepositories {
 		e.thread.Cancel(fmt.Sprintf("it declares more than the limit of %d repositories", maxRepositories))
 		return
 	}
@@ -125,7 +126,8 @@ func (e *evaluator) declarationSite() site {
 	var at site
 	for _, frame := range e.thread.CallStack() {
 		if frame.Pos.Line > 0 {
-			if at = (site{frame.Pos.Filename(), frame.Pos.Line, frame.Pos.Col}); e.sites[at] {
+			at = (site{frame.Pos.Filename(), frame.Pos.Line, frame.Pos.Col})
+			if e.sites[at] {
 				break
 			}
 		}

@@ -22,7 +22,7 @@ func (e *NameError) Error() string {
 // FindingID returns the id under which tfwheel reports the error.
 func (*NameError) FindingID() string { return "name-unknown" }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (*NameError) Fix() string {
 	return "Use a name from `tfwheel deps`. To override a repository that another one declares, add transitive = true."
 }
@@ -40,5 +40,5 @@ func (e *RewriteError) Error() string {
 // FindingID returns the id under which tfwheel reports the error.
 func (*RewriteError) FindingID() string { return "tree-unrecognised" }
 
-// Fix returns the mend.
+// Fix returns the fix.
 func (*RewriteError) Fix() string { return "Change that declaration with a file in `patches` instead." }

@@ -115,9 +115,12 @@ func (e *evaluator) execute(root, file string) (starlark.StringDict, error) {
 func tooDeep(file *syntax.File) (found bool) {
 	depth := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
-		if node == nil {
+		switch {
+		case node == nil:
 			depth--
-		} else if found = found || depth >= maxDepth; !found {
+		case depth >= maxDepth:
+			found = true
+		case !found:
 			depth++
 		}
 		return !found

@@ -139,7 +139,8 @@ func TestRewriteIsIdempotentAndTouchesNothingElse(t *testing.T) {
 			old := before.Dependencies[i]
 			wantPin, wantURLs := old.SHA256+old.Commit, slices.Clone(old.URLs)
 			for j, address := range old.URLs {
-				if rest, under := strings.CutPrefix(address, prefix); d.Name == chosen.Name {
+				rest, under := strings.CutPrefix(address, prefix)
+				if d.Name == chosen.Name {
 					wantPin, wantURLs[j] = "ffff", o[0].URL
 				} else if under {
 					wantURLs[j] = m[0].URL + rest

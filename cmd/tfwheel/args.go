@@ -10,8 +10,8 @@ import (
 	"github.com/tfwheel/tfwheel/internal/spell"
 )
 
-func usage(mend, format string, args ...any) error {
-	return finding.Errorf(finding.Usage, format, args...).WithFix("%s", mend)
+func usage(fix, format string, args ...any) error {
+	return finding.Errorf(finding.Usage, format, args...).WithFix("%s", fix)
 }
 
 // strict makes an unknown command or flag a finding. The library would print help, or exit with 3.
@@ -20,7 +20,8 @@ func strict(app *cli.App) {
 	var visit func([]*cli.Command)
 	visit = func(commands []*cli.Command) {
 		for _, command := range commands {
-			if command.OnUsageError = unknownFlag; len(command.Subcommands) > 0 {
+			command.OnUsageError = unknownFlag
+			if len(command.Subcommands) > 0 {
 				command.Action = unknownCommand(command.Subcommands)
 			} else {
 				// Else a recipe or a log named "help" or "h" could not be given.

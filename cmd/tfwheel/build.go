@@ -30,7 +30,8 @@ func buildCommand(r *result) *cli.Command {
 			}
 			return withSession(c, c.Args().Slice(), func(s *session.Session) error {
 				reports := builder.Build(c.Context, s)
-				if r.fields = r.builds(reports); c.String("junit") != "" {
+				r.fields = r.builds(reports)
+				if c.String("junit") != "" {
 					return report.WriteJUnit(c.String("junit"), reports)
 				}
 				return nil

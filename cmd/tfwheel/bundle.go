@@ -65,7 +65,8 @@ func createBundle(c *cli.Context, r *result) error {
 	return withSession(c, c.Args().Slice(), func(s *session.Session) error {
 		reports, m, err := bundler.Create(c.Context, s, path)
 		built := r.builds(reports)
-		if r.fields = built; m == nil || err != nil {
+		r.fields = built
+		if m == nil || err != nil {
 			return err
 		}
 		r.fields = struct {

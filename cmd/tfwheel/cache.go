@@ -60,7 +60,8 @@ func pruneCache(c *cli.Context, r *result) error {
 	}
 	pruned, err := cache.Prune(s, limits)
 	r.fields, r.text = pruned, func(out term.Printer) {
-		if printEntries(out, "Freed", pruned.Freed); len(pruned.InUse) > 0 {
+		printEntries(out, "Freed", pruned.Freed)
+		if len(pruned.InUse) > 0 {
 			printEntries(out, "Kept while a run is under way", pruned.InUse)
 		}
 	}
@@ -72,7 +73,8 @@ func printEntries(out term.Printer, heading string, entries []cache.Entry) {
 	var rows [][]string
 	var total, downloaded, downloads int64
 	for _, e := range entries {
-		if total += e.Bytes; e.Kind == "blobs" {
+		total += e.Bytes
+		if e.Kind == "blobs" {
 			downloads, downloaded = downloads+1, downloaded+e.Bytes
 		} else {
 			rows = append(rows, []string{e.Kind, filepath.Base(e.Path), humanize.Bytes(uint64(e.Bytes)), humanize.Time(e.Used)})

@@ -28,11 +28,11 @@ func doctorCommand(r *result) *cli.Command {
 			r.text = func(out term.Printer) { printMachine(out, report) }
 			for _, path := range c.Args().Slice() {
 				info, inspectErr := wheel.Inspect(path)
-				fit, judgeErr := fit.Checker(c.Context, wheel.Machine{})
-				if err := errors.Join(inspectErr, judgeErr); err != nil {
+				fits, checkErr := fit.Checker(c.Context, wheel.Machine{})
+				if err := errors.Join(inspectErr, checkErr); err != nil {
 					return err
 				}
-				r.findings.Add(report.JudgeWheel(info, fit(info))...)
+				r.findings.Add(report.CheckWheel(info, fits(info))...)
 			}
 			return nil
 		},

@@ -25,7 +25,8 @@ func explainCommand(r *result) *cli.Command {
 				defer log.Close()
 			}
 			r.findings, err = explain.Log(log)
-			if r.findingsAreOutput = true; err == nil && len(r.findings) == 0 {
+			r.findingsAreOutput = true
+			if err == nil && len(r.findings) == 0 {
 				r.text = func(out term.Printer) { out.Linef("The log shows no failure.") }
 			}
 			return err

@@ -55,7 +55,8 @@ func inOwnMounts(t *testing.T) bool {
 	cmd := exec.Command(os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env, cmd.SysProcAttr = append(os.Environ(), "TFWHEEL_TEST_MOUNTS=1"), asUser(0, syscall.CLONE_NEWNS)
 	out, err := cmd.CombinedOutput()
-	if t.Logf("%s", out); err != nil {
+	t.Logf("%s", out)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return false

@@ -17,7 +17,9 @@ func indexCommand(r *result) *cli.Command {
 				return usage("Name the folder that builds write to with --out.", "index is given %d folders", c.NArg())
 			}
 			done, err := index.Write(c.Context, c.Args().First(), int(c.Uint("keep")))
-			if r.fields, r.findings = done, done.Findings; err == nil {
+			r.fields = done
+			r.findings = done.Findings
+			if err == nil {
 				r.text = func(out term.Printer) {
 					out.Linef("%s lists %d wheels; %d were removed. The builds are in %s.", done.Index, len(done.Wheels), len(done.Removed), done.Page)
 				}

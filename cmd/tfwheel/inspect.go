@@ -17,10 +17,10 @@ func inspectCommand(r *result) *cli.Command {
 	return &cli.Command{
 		Name: "inspect", Usage: "say what a wheel holds and needs, without running it", ArgsUsage: "WHEEL…",
 		Flags: append(flags("allow"),
-			&cli.StringSliceFlag{Name: "gpu", Usage: "judge for a machine with this `GPU`: sm_89, \"RTX 4090\" or gfx906"},
-			&cli.StringFlag{Name: "driver", Usage: "judge for a machine with this NVIDIA driver `VERSION`"},
-			&cli.StringFlag{Name: "glibc", Usage: "judge for a machine with this glibc `VERSION`"},
-			&cli.StringFlag{Name: "python", Usage: "judge for this Python `VERSION`"}),
+			&cli.StringSliceFlag{Name: "gpu", Usage: "check for a machine with this `GPU`: sm_89, \"RTX 4090\" or gfx906"},
+			&cli.StringFlag{Name: "driver", Usage: "check for a machine with this NVIDIA driver `VERSION`"},
+			&cli.StringFlag{Name: "glibc", Usage: "check for a machine with this glibc `VERSION`"},
+			&cli.StringFlag{Name: "python", Usage: "check for this Python `VERSION`"}),
 		Description: "With no machine described, it says how the wheel fits this one, in warnings.\n\nExample: tfwheel inspect dist/*.whl --gpu sm_89 --driver 535 --glibc 2.28",
 		Action: func(c *cli.Context) (failures error) {
 			fields := &struct {
@@ -30,7 +30,7 @@ func inspectCommand(r *result) *cli.Command {
 			if c.NArg() == 0 {
 				return usage("Name one or more wheels.", "inspect is given no wheel")
 			}
-			judge, err := fit.Checker(c.Context, wheel.Machine{
+			check, err := fit.Checker(c.Context, wheel.Machine{
 				GPUs: recipe.SplitVersions(c.StringSlice("gpu")...), Driver: c.String("driver"), Glibc: c.String("glibc"), Python: c.String("python"),
 			})
 			if err != nil {
@@ -38,9 +38,10 @@ func inspectCommand(r *result) *cli.Command {
 			}
 			for _, path := range c.Args().Slice() {
 				info, err := wheel.Inspect(path)
-				if failures = errors.Join(failures, err); err == nil {
+				failures = errors.Join(failures, err)
+				if err == nil {
 					fields.Wheels = append(fields.Wheels, info)
-					r.findings.Add(judge(info).Allow(c.StringSlice("allow"))...)
+					r.findings.Add(check(info).Allow(c.StringSlice("allow"))...)
 				}
 			}
 			return failures

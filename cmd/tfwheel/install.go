@@ -49,7 +49,8 @@ func installCommand(r *result) *cli.Command {
 				DryRun: c.Bool("dry-run"), Platform: c.String("platform"), GPUs: recipe.SplitVersions(c.StringSlice("gpu")...),
 				Driver: c.String("driver"), CUDA: c.String("cuda"), CuDNN: c.String("cudnn"), ROCm: c.String("rocm"),
 			})
-			if r.fields = done; done.Plan != nil {
+			r.fields = done
+			if done.Plan != nil {
 				r.findings = done.Findings
 			}
 			if err == nil {
@@ -89,8 +90,12 @@ func openInstallSession(c *cli.Context) (*session.Session, error) {
 
 func printInstallation(out term.Printer, done install.Installation) {
 	e := done.Environment
+	kind := e.Manager
+	if e.Exists {
+		kind += ", existing"
+	}
 	rows := [][]string{
-		{"environment", e.Path + " (" + e.Manager + map[bool]string{true: ", existing)", false: ")"}[e.Exists]},
+		{"environment", e.Path + " (" + kind + ")"},
 		{"Python", done.Python}, {"GPU", cmp.Or(done.GPU, "none")},
 	}
 	for _, list := range []struct {

@@ -163,7 +163,8 @@ url = "https://example.com/files/mirror/"
 name = "stride"
 url = "s3::https://example.com/bucket/mirror/stride-1.0.tar?aws_access_key_id=key-id&aws_access_key_secret=`+mirrorPassword+`"
 `))
-		if printed += o.printed; !strings.Contains(o.printed, `"from": "s3::https://example.com/bucket/`) {
+		printed += o.printed
+		if !strings.Contains(o.printed, `"from": "s3::https://example.com/bucket/`) {
 			t.Errorf("stride did not come from the bucket:\n%s", o.printed)
 		}
 	})

@@ -53,7 +53,11 @@ func (u *user) wantWhole(stored string, read any) {
 		case []any:
 			is, _ := is.([]any)
 			for i, value := range was {
-				compare(path+"[]", value, append(is, make([]any, len(was))...)[i])
+				var read any
+				if i < len(is) {
+					read = is[i]
+				}
+				compare(path+"[]", value, read)
 			}
 		default:
 			if was != is {

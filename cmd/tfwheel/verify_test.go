@@ -86,7 +86,11 @@ func TestVerifyReleases(t *testing.T) {
 			wheels, _ := filepath.Glob(filepath.Join(u.dir, "*.whl"))
 			o := u.run(0, "verify", "--python", python, "--bench", wheels[0])
 			u.wantChecks(o, verify.Passed, "contents", "pip-check", "import", "version", "matmul", "training", "convolution")
-			u.wantChecks(o, map[bool]verify.Status{true: verify.Passed, false: verify.Skipped}[release.version > "2"], "xla")
+			xla := verify.Skipped
+			if release.version > "2" {
+				xla = verify.Passed
+			}
+			u.wantChecks(o, xla, "xla")
 			if strings.Count(o.printed, `"step_seconds"`) != 2 {
 				t.Errorf("want the timings of two models:\n%s", o.printed)
 			}

@@ -81,7 +81,8 @@ func (u *unpacker) member(_ context.Context, m archives.FileInfo) error {
 		return refuse("the member %s leads outside the archive's folder", m.NameInArchive)
 	}
 	u.bytes += m.Size()
-	if u.entries++; u.entries > MaxEntries || u.bytes > MaxBytes {
+	u.entries++
+	if u.entries > MaxEntries || u.bytes > MaxBytes {
 		return refuse("it holds more than %d files or %d GiB", MaxEntries, MaxBytes>>30)
 	}
 	header, _ := m.Header.(*tar.Header)

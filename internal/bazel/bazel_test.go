@@ -35,7 +35,8 @@ func TestHitsLeaveOutBookkeeping(t *testing.T) {
 		"INFO: 0 processes.": "",
 	} {
 		var stats Stats
-		if stats.Read(line); stats.Hits() != want || stats.Idle() != (want == "") {
+		stats.Read(line)
+		if stats.Hits() != want || stats.Idle() != (want == "") {
 			t.Errorf("%q gives %+v", line, stats)
 		}
 	}

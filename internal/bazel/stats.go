@@ -62,7 +62,8 @@ func (s *Stats) Read(line string) {
 
 func (s *Stats) count() (hits, all int) {
 	for kind, count := range s.Actions {
-		if all += count; strings.HasSuffix(kind, "cache hit") {
+		all += count
+		if strings.HasSuffix(kind, "cache hit") {
 			hits += count
 		}
 	}
@@ -105,7 +106,8 @@ func (s *Stats) ReadProfile(path string) {
 		if decoder.Decode(&event) != nil {
 			break
 		}
-		if kind, _, _ := strings.Cut(event.Name, " "); event.Cat == "action processing" && !strings.HasPrefix(event.Name, "merged ") {
+		if event.Cat == "action processing" && !strings.HasPrefix(event.Name, "merged ") {
+			kind, _, _ := strings.Cut(event.Name, " ")
 			kinds[kind] += event.Microseconds
 			actions[event.Name] += event.Microseconds
 		}

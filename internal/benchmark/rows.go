@@ -47,7 +47,8 @@ func (b *benchmark) cold(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("after %s: %w", theirs, err)
 	}
-	if printRow("cold", ours, "by hand", theirs); len(built.Wheels) == 0 {
+	printRow("cold", ours, "by hand", theirs)
+	if len(built.Wheels) == 0 {
 		return nil
 	}
 	return compareLibraries(built.Wheels[0].Path, h.wheel())

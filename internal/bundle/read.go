@@ -71,8 +71,8 @@ type reader struct {
 	buffer []byte
 }
 
-func (r reader) invalid(mend, format string, args ...any) error {
-	return finding.Errorf(finding.BundleInvalid, "%s %s", r.path, fmt.Sprintf(format, args...)).WithFix("%s", mend)
+func (r reader) invalid(fix, format string, args ...any) error {
+	return finding.Errorf(finding.BundleInvalid, "%s %s", r.path, fmt.Sprintf(format, args...)).WithFix("%s", fix)
 }
 
 // cutOff turns an early end of the file into its finding.

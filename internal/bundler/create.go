@@ -186,7 +186,8 @@ func (k *collector) addRecipe(ctx context.Context, b *steps.Build) {
 			r.Overrides[i].Patches = append(r.Overrides[i].Patches, name)
 			k.addFile(overridePatchFile+name, path)
 		}
-		if _, isLocal := fetch.LocalPath(o.URL); o.SHA256 != "" {
+		_, isLocal := fetch.LocalPath(o.URL)
+		if o.SHA256 != "" {
 			k.addDownload(ctx, lock.Download{Name: o.Name, URL: o.URL, SHA256: o.SHA256})
 		} else if isLocal {
 			// Bazel clones from a folder by itself, so the relay has not seen this one.

@@ -27,7 +27,9 @@ func actionsByDay(dir string) []Entry {
 			places[day], entries = len(entries), append(entries, Entry{Kind: "actions", Path: dir})
 		}
 		e := &entries[places[day]]
-		if e.files, e.Bytes = append(e.files, path), e.Bytes+info.Size(); info.ModTime().After(e.Used) {
+		e.files = append(e.files, path)
+		e.Bytes += info.Size()
+		if info.ModTime().After(e.Used) {
 			e.Used = info.ModTime()
 		}
 		return nil

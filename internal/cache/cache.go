@@ -109,7 +109,8 @@ func Prune(s *store.Store, limits Limits) (Pruned, error) {
 			continue
 		}
 		err := e.remove()
-		if unlock(); err != nil {
+		unlock()
+		if err != nil {
 			return pruned, err
 		}
 		total, pruned.Freed = total-e.Bytes, append(pruned.Freed, e)

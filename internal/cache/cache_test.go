@@ -104,11 +104,13 @@ func TestSweepWaitsUntilNoRunIsUnderWay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if Sweep(s); len(List(s)) != 1 {
+	Sweep(s)
+	if len(List(s)) != 1 {
 		t.Error("a running build's scratch folder is gone")
 	}
 	release()
-	if Sweep(s); len(List(s)) != 0 {
+	Sweep(s)
+	if len(List(s)) != 0 {
 		t.Error("a killed run's scratch folder is left")
 	}
 }

@@ -19,20 +19,20 @@ var cudaDLL = regexp.MustCompile(`(cudart|cudnn)64_(\d+)\.dll`)
 
 var cudaMacro = regexp.MustCompile(`#define TF_(CUDA|CUDNN)_VERSION "(64_\d+)"`)
 
-// JudgeWheel says how a wheel fits the machine. On Windows, it also sets the DLLs that it wants against those on PATH.
-func (r Report) JudgeWheel(info *wheel.Info, fit finding.List) finding.List {
+// CheckWheel says how a wheel fits the machine. On Windows, it also sets the DLLs that it wants against those on PATH.
+func (r Report) CheckWheel(info *wheel.Info, fit finding.List) finding.List {
 	if r.Machine.OS != "windows" {
 		return fit
 	}
-	return append(r.judgeDLLs(filepath.Base(info.Path), strings.Join(info.Needs, " "), filepath.SplitList(os.Getenv("PATH"))), fit...)
+	return append(r.checkDLLs(filepath.Base(info.Path), strings.Join(info.Needs, " "), filepath.SplitList(os.Getenv("PATH"))), fit...)
 }
 
-// judgeInstalled does the same for the TensorFlow that each Python has, by what it records of its build.
-func (r Report) judgeInstalled(path []string) (findings finding.List) {
+// checkInstalled does the same for the TensorFlow that each Python has, by what it records of its build.
+func (r Report) checkInstalled(path []string) (findings finding.List) {
 	for _, python := range r.tools(toolchains.Python) {
 		// 1.15 to 2.1 keep their files in tensorflow_core.
 		for _, folder := range []string{"tensorflow", "tensorflow_core"} {
-			findings.Add(r.judgeDLLs("the TensorFlow of "+python.Path, recordedDLLs(filepath.Join(python.Libraries, folder)), path)...)
+			findings.Add(r.checkDLLs("the TensorFlow of "+python.Path, recordedDLLs(filepath.Join(python.Libraries, folder)), path)...)
 		}
 	}
 	return findings
@@ -44,7 +44,11 @@ func recordedDLLs(module string) string {
 	header, _ := os.ReadFile(filepath.Join(module, "include/external/local_config_cuda/cuda/cuda/cuda_config.h"))
 	names := cudaDLL.FindAllString(string(info), -1)
 	for _, macro := range cudaMacro.FindAllStringSubmatch(string(header), -1) {
-		names = append(names, map[string]string{"CUDA": "cudart", "CUDNN": "cudnn"}[macro[1]]+macro[2]+".dll")
+		library := "cudart"
+		if macro[1] == "CUDNN" {
+			library = "cudnn"
+		}
+		names = append(names, library+macro[2]+".dll")
 	}
 	for i, name := range names {
 		// 2.10 records cudart64_112.dll, which does not exist.
@@ -56,7 +60,7 @@ func recordedDLLs(module string) string {
 	return strings.Join(slices.Compact(names), " ")
 }
 
-func (r Report) judgeDLLs(who, mentions string, path []string) (findings finding.List) {
+func (r Report) checkDLLs(who, mentions string, path []string) (findings finding.List) {
 	for _, dll := range cudaDLL.FindAllStringSubmatch(mentions, -1) {
 		name, stem, number := dll[0], dll[1], dll[2]
 		if len(matching(path, name)) > 0 {

@@ -48,9 +48,9 @@ func Examine(ctx context.Context, s *store.Store, r *recipe.Recipe) Report {
 	report.Machine = host.Measure(ctx)
 	searches.Wait()
 	report.Toolchains = append([]toolchains.Tool{}, slices.Concat(found...)...)
-	report.Findings = report.judge(host.ClosedDevices())
+	report.Findings = report.check(host.ClosedDevices())
 	if report.Machine.OS == "windows" {
-		report.Findings.Add(report.judgeInstalled(filepath.SplitList(os.Getenv("PATH")))...)
+		report.Findings.Add(report.checkInstalled(filepath.SplitList(os.Getenv("PATH")))...)
 	}
 	report.findPrebuilt()
 	return report
@@ -64,5 +64,8 @@ func (r Report) has(kinds ...toolchains.Kind) bool { return len(r.tools(kinds...
 
 // first returns the tool of a kind that a build would take, or an empty one.
 func (r Report) first(kind toolchains.Kind) toolchains.Tool {
-	return append(r.tools(kind), toolchains.Tool{})[0]
+	if tools := r.tools(kind); len(tools) > 0 {
+		return tools[0]
+	}
+	return toolchains.Tool{}
 }

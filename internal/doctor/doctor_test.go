@@ -27,7 +27,7 @@ func machine(tools ...string) Report {
 	return r
 }
 
-func equipped(tools ...string) Report {
+func withTools(tools ...string) Report {
 	return machine(append(tools, "conda", "git 2.39", "gcc 12.2.0", "python 3.11.2")...)
 }
 
@@ -47,9 +47,9 @@ func mac(tools ...string) Report {
 var wholeROCm = strings.Fields("MIOpen rccl hipcc amdhip64 rocblas hiprand hipsparse hipfft rocsolver hipblas hipsolver roctracer64")
 
 func radeon(rocm string, targets ...string) Report {
-	r := equipped()
+	r := withTools()
 	if rocm != "" {
-		r = equipped("rocm " + rocm)
+		r = withTools("rocm " + rocm)
 		r.Toolchains[0].Parts = wholeROCm
 	}
 	for _, gfx := range targets {
@@ -75,30 +75,30 @@ func (r Report) withGPUs(driver string, cards ...string) Report {
 func TestEachProblemHasItsMend(t *testing.T) {
 	for name, c := range map[string]struct {
 		report Report
-		// want is the one finding's severity, id and a part of its mend.
-		want, mend string
+		// want is the one finding's severity, id and a part of its fix.
+		want, fix string
 	}{
-		"all is well":         {equipped("cuda 12.4", "cudnn 9.3").withGPUs("550.54", "RTX 4090=8.9"), "", ""},
-		"one CUDA is enough":  {equipped("cuda 12.8", "cuda 12.4").withGPUs("570.1", "RTX 5090=12.0"), "", ""},
+		"all is well":         {withTools("cuda 12.4", "cudnn 9.3").withGPUs("550.54", "RTX 4090=8.9"), "", ""},
+		"one CUDA is enough":  {withTools("cuda 12.8", "cuda 12.4").withGPUs("570.1", "RTX 5090=12.0"), "", ""},
 		"no conda":            {machine("git", "gcc 12", "python 3.11"), "warning toolchain-missing", "micromamba"},
 		"no git":              {machine("conda", "gcc 12", "python 3.11"), "warning toolchain-missing", "Install git"},
 		"no compiler":         {machine("conda", "git", "python 3.11"), "note toolchain-missing", "g++"},
-		"broken nvidia-smi":   {equipped().with(func(r *Report) { r.Machine.GPUTrouble = "version mismatch" }), "warning gpu-ignored", "restart"},
-		"old driver":          {equipped("cuda 12.4").withGPUs("470.2", "T4=7.5"), "warning driver-too-old", "Update the driver"},
-		"GCC can be had":      {equipped("cuda 11.8"), "note compiler-unsupported", "into the cache"},
-		"GCC cannot be had":   {equipped("cuda 8.0"), "warning compiler-unsupported", "GCC 5"},
-		"cuDNN of another":    {equipped("cuda 12.4", "cudnn 7.6.5"), "warning cudnn-mismatch", "cuDNN 8"},
-		"GPU newer than CUDA": {equipped("cuda 12.4").withGPUs("570.1", "RTX 5090=12.0"), "warning capability-unsupported", "--cuda 12.8"},
-		"unknown card":        {equipped().withGPUs("470.2", "Prototype"), "warning capability-unsupported", "--capabilities"},
-		"NFS":                 {equipped().with(func(r *Report) { r.Disks[0].Type = "nfs" }), "error network-filesystem", "output_root"},
-		"NFS and a local output": {equipped().with(func(r *Report) {
+		"broken nvidia-smi":   {withTools().with(func(r *Report) { r.Machine.GPUTrouble = "version mismatch" }), "warning gpu-ignored", "restart"},
+		"old driver":          {withTools("cuda 12.4").withGPUs("470.2", "T4=7.5"), "warning driver-too-old", "Update the driver"},
+		"GCC can be had":      {withTools("cuda 11.8"), "note compiler-unsupported", "into the cache"},
+		"GCC cannot be had":   {withTools("cuda 8.0"), "warning compiler-unsupported", "GCC 5"},
+		"cuDNN of another":    {withTools("cuda 12.4", "cudnn 7.6.5"), "warning cudnn-mismatch", "cuDNN 8"},
+		"GPU newer than CUDA": {withTools("cuda 12.4").withGPUs("570.1", "RTX 5090=12.0"), "warning capability-unsupported", "--cuda 12.8"},
+		"unknown card":        {withTools().withGPUs("470.2", "Prototype"), "warning capability-unsupported", "--capabilities"},
+		"NFS":                 {withTools().with(func(r *Report) { r.Disks[0].Type = "nfs" }), "error network-filesystem", "output_root"},
+		"NFS and a local output": {withTools().with(func(r *Report) {
 			r.Disks = slices.Insert(r.Disks, 0, host.Disk{Path: "/home", FreeMB: 1 << 20, Type: "nfs"})
 		}), "", ""},
-		"spaces":        {equipped().with(func(r *Report) { r.Disks[0].Path = "/my cache" }), "error path-unsupported", "TFWHEEL_CACHE"},
-		"little disk":   {equipped().with(func(r *Report) { r.Disks[0].FreeMB = 5000 }), "warning disk-full", "Free some room"},
-		"no disk":       {equipped().with(func(r *Report) { r.Disks[0].FreeMB = 10 }), "error disk-full", "Free some room"},
-		"little memory": {equipped().with(func(r *Report) { r.Machine.MemoryMB = 2000 }), "warning out-of-memory", "swap"},
-		"FreeBSD":       {equipped().with(func(r *Report) { r.Machine.OS = "freebsd" }), "error platform-unsupported", "Build on one of those"},
+		"spaces":        {withTools().with(func(r *Report) { r.Disks[0].Path = "/my cache" }), "error path-unsupported", "TFWHEEL_CACHE"},
+		"little disk":   {withTools().with(func(r *Report) { r.Disks[0].FreeMB = 5000 }), "warning disk-full", "Free some room"},
+		"no disk":       {withTools().with(func(r *Report) { r.Disks[0].FreeMB = 10 }), "error disk-full", "Free some room"},
+		"little memory": {withTools().with(func(r *Report) { r.Machine.MemoryMB = 2000 }), "warning out-of-memory", "swap"},
+		"FreeBSD":       {withTools().with(func(r *Report) { r.Machine.OS = "freebsd" }), "error platform-unsupported", "Build on one of those"},
 
 		"Windows":       {windows("msvc 14.29", "msys2"), "", ""},
 		"no MSVC":       {windows("msys2"), "warning toolchain-missing", "Desktop development"},
@@ -127,32 +127,32 @@ func TestEachProblemHasItsMend(t *testing.T) {
 		"rocminfo is blind":    {radeon("6.4.1", "gfx1100").with(func(r *Report) { r.Machine.AMDTrouble = "Permission denied" }), "warning gpu-ignored", "render"},
 	} {
 		var got []string
-		findings := c.report.judge(nil)
+		findings := c.report.check(nil)
 		for _, f := range findings {
 			got = append(got, string(f.Severity)+" "+string(f.ID))
 		}
-		if strings.Join(got, ", ") != c.want || c.want != "" && !strings.Contains(findings[0].Fix, c.mend) {
+		if strings.Join(got, ", ") != c.want || c.want != "" && !strings.Contains(findings[0].Fix, c.fix) {
 			t.Errorf("%s: got %q, %#v", name, got, findings)
 		}
 	}
-	if !machine("git", "python 3.11").judge(nil).Failed() {
+	if !machine("git", "python 3.11").check(nil).Failed() {
 		t.Error("a machine with no compiler and no way to get one passes")
 	}
-	if closed := equipped().judge([]string{"/dev/nvidiactl"}); !closed.Has(finding.GPUPermission) || closed.Failed() {
+	if closed := withTools().check([]string{"/dev/nvidiactl"}); !closed.Has(finding.GPUPermission) || closed.Failed() {
 		t.Errorf("a closed device gives %v", closed)
 	}
 }
 
 func TestTheRecipeFitsTheMachine(t *testing.T) {
 	for want, report := range map[string]Report{
-		"v2.19.0 3.11 x86-64-v3":                 equipped(),
+		"v2.19.0 3.11 x86-64-v3":                 withTools(),
 		"v2.19.0 3.12 native":                    machine("python 3.14.0").with(func(r *Report) { r.Machine.CPULevel = 0 }),
-		"v2.19.0 3.11 12.6 8.0 8.9":              equipped().withGPUs("550.54", "RTX 4090=8.9", "RTX 4090=8.9", "A100=8.0"),
-		"v2.19.0 3.11 11.8 7.5":                  equipped().withGPUs("470.2", "Tesla T4"),
-		"v2.19.0 3.11 11.8 3.7":                  equipped().withGPUs("470.2", "Tesla K80"),
-		"v2.20.0 3.11 12.8 12.0":                 equipped().withGPUs("580.1", "RTX 5090=12.0"),
-		"v2.3.4 3.8 10.1 6.1":                    equipped().withGPUs("440.33", "GeForce GTX 1080 Ti"),
-		"v1.12.0 3.6 9.0 3.0":                    equipped().withGPUs("470.2", "GeForce GTX 680"),
+		"v2.19.0 3.11 12.6 8.0 8.9":              withTools().withGPUs("550.54", "RTX 4090=8.9", "RTX 4090=8.9", "A100=8.0"),
+		"v2.19.0 3.11 11.8 7.5":                  withTools().withGPUs("470.2", "Tesla T4"),
+		"v2.19.0 3.11 11.8 3.7":                  withTools().withGPUs("470.2", "Tesla K80"),
+		"v2.20.0 3.11 12.8 12.0":                 withTools().withGPUs("580.1", "RTX 5090=12.0"),
+		"v2.3.4 3.8 10.1 6.1":                    withTools().withGPUs("440.33", "GeForce GTX 1080 Ti"),
+		"v1.12.0 3.6 9.0 3.0":                    withTools().withGPUs("470.2", "GeForce GTX 680"),
 		"v2.10.1 3.10 11.2 8.6":                  windows().withGPUs("550.54", "RTX 3060=8.6"),
 		"r2.18-rocm-enhanced 3.11 6.4 gfx1100":   radeon("6.4.1", "gfx1036", "gfx1100"),
 		"v2.19.0 3.12 x86-64-v3":                 machine().withGPUs("390.1", "GeForce GTX 580"),
@@ -196,12 +196,12 @@ func TestExamineSeesThisMachineAndWritesNothing(t *testing.T) {
 
 func TestAPrebuiltWheelSavesTheBuildOnlyWhereItFits(t *testing.T) {
 	for want, report := range map[string]Report{
-		"prebuilt-fits: the prebuilt tensorflow-cpu":            equipped(),
-		"uses this machine's GPU":                               equipped().withGPUs("550.54", "RTX 4090=8.9"),
+		"prebuilt-fits: the prebuilt tensorflow-cpu":            withTools(),
+		"uses this machine's GPU":                               withTools().withGPUs("550.54", "RTX 4090=8.9"),
 		"prebuilt-fits: the prebuilt tensorflow-rocm 2.18 uses": radeon("6.4.1", "gfx1100"),
 		"tensorflow 2.19.1 with tensorflow-metal==1.2.0 uses":   mac(),
-		"ptx-jit: ":                              equipped().withGPUs("580.1", "RTX 5090=12.0"),
-		"gpu-code-missing: the GPU stays unused": equipped().withGPUs("550.54", "GTX 680=3.0"),
+		"ptx-jit: ":                              withTools().withGPUs("580.1", "RTX 5090=12.0"),
+		"gpu-code-missing: the GPU stays unused": withTools().withGPUs("550.54", "GTX 680=3.0"),
 		"platform-unsupported: the GPU stays unused: after 2.10": windows().withGPUs("550.54", "RTX 3060=8.6"),
 		"prebuilt-fits: the prebuilt tensorflow 2.10.1 uses":     windows("cuda 11.8", "cudnn 8.6").withGPUs("550.54", "RTX 3060=8.6"),
 	} {
@@ -224,15 +224,17 @@ func TestTheWantedDLLsAreSetAgainstPath(t *testing.T) {
 	}
 	bin := func(name string) string { return filepath.Join(root, name, "bin") }
 	r := Report{Toolchains: []toolchains.Tool{{Kind: toolchains.Python, Libraries: filepath.Join(root, "site")}}}
-	got := r.judgeInstalled([]string{bin("v9.2"), bin("cudnn")})
+	got := r.checkInstalled([]string{bin("v9.2"), bin("cudnn")})
 	if len(got) != 1 || !strings.Contains(got[0].Message, "cudart64_90.dll of CUDA 9.0, and PATH has only "+bin("v9.2")) || !strings.HasPrefix(got[0].Fix, "Install CUDA 9.0") {
 		t.Errorf("with 9.2 alone: %#v", got)
 	}
 	r.Toolchains = append(r.Toolchains, toolchains.Tool{Kind: toolchains.CUDA, Path: filepath.Join(root, "v9.0")})
-	if got = r.judgeInstalled([]string{bin("v9.2")}); len(got) != 2 || !strings.Contains(got[0].Fix, "put "+bin("v9.0")) || got[1].ID != finding.CuDNNMismatch {
+	got = r.checkInstalled([]string{bin("v9.2")})
+	if len(got) != 2 || !strings.Contains(got[0].Fix, "put "+bin("v9.0")) || got[1].ID != finding.CuDNNMismatch {
 		t.Errorf("with 9.0 off PATH, and no cuDNN: %#v", got)
 	}
-	if got = r.judgeInstalled([]string{bin("v9.2"), bin("v9.0"), bin("cudnn")}); len(got) > 0 {
+	got = r.checkInstalled([]string{bin("v9.2"), bin("v9.0"), bin("cudnn")})
+	if len(got) > 0 {
 		t.Errorf("with all on PATH: %#v", got)
 	}
 }

@@ -11,11 +11,11 @@ import (
 
 // findPrebuilt notes the package that `tfwheel install` would take, and whether that leaves a reason to build.
 func (r *Report) findPrebuilt() {
-	wish := prebuilt.Wish{Machine: r.Machine, Tools: prebuilt.OfTheMachine(r.Toolchains), AnyPython: r.has(toolchains.Conda)}
+	criteria := prebuilt.Criteria{Machine: r.Machine, Tools: prebuilt.OfTheMachine(r.Toolchains), AnyPython: r.has(toolchains.Conda)}
 	for _, python := range install.Pythons(r.tools(toolchains.Python), r.Machine) {
-		wish.Pythons = append(wish.Pythons, python.Version)
+		criteria.Pythons = append(criteria.Pythons, python.Version)
 	}
-	choice, err := prebuilt.Choose(wish)
+	choice, err := prebuilt.Choose(criteria)
 	if err != nil {
 		return
 	}
@@ -23,7 +23,7 @@ func (r *Report) findPrebuilt() {
 	what := strings.TrimSuffix(choice.Package+" "+choice.Version+" with "+choice.Plugin, " with ")
 	if len(choice.Findings) > 0 {
 		for _, f := range choice.Findings {
-			// ROCm's chips and its absence have been judged already.
+			// ROCm's chips and its absence have been checked already.
 			if f.ID != finding.GFXUnsupported && f.ID != finding.ToolchainMissing {
 				r.Findings.Add(f)
 			}

@@ -48,7 +48,8 @@ func (r Report) Recipe() string {
 	if r.Machine.CPULevel > 1 {
 		c.CPU = fmt.Sprintf("x86-64-v%d", r.Machine.CPULevel)
 	}
-	if r.chooseCUDA(&c); c.CUDA == "" {
+	r.chooseCUDA(&c)
+	if c.CUDA == "" {
 		r.chooseROCm(&c)
 	}
 	c.Python = r.pythonFor(c.Release)
@@ -72,7 +73,8 @@ func (r Report) chooseCUDA(c *choice) {
 		}
 	}
 	slices.SortFunc(c.Capabilities, version.Compare)
-	if c.Cards = strings.Join(cards, ", "); len(mix.Capabilities) == 0 {
+	c.Cards = strings.Join(cards, ", ")
+	if len(mix.Capabilities) == 0 {
 		return
 	}
 	for _, release := range releases {
@@ -80,7 +82,8 @@ func (r Report) chooseCUDA(c *choice) {
 			continue
 		}
 		for _, cuda := range release.cudas {
-			if mix.TensorFlow, mix.CUDA.Version = release.version, cuda; len(mix.Check()) == 0 {
+			mix.TensorFlow, mix.CUDA.Version = release.version, cuda
+			if len(mix.Check()) == 0 {
 				c.Release, c.CUDA = release.version, cuda
 				return
 			}

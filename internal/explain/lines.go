@@ -72,7 +72,8 @@ const escape = 0x1b
 func appendPlain(plain, line []byte) []byte {
 	for {
 		before, after, found := bytes.Cut(line, []byte{escape})
-		if plain = append(plain, before...); !found {
+		plain = append(plain, before...)
+		if !found {
 			return plain
 		}
 		if len(after) > 0 && (after[0] == '[' || after[0] == '(') {

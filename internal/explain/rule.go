@@ -50,7 +50,7 @@ const (
 	note    role = "note"
 	// A context rule only remembers its named groups.
 	context role = "context"
-	// A success rule forgets the errors before it: a second try has mended them.
+	// A success rule forgets the errors before it: a second try has fixed them.
 	success role = "success"
 )
 

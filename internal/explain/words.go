@@ -86,7 +86,8 @@ func spellings(re *syntax.Regexp) (all []string) {
 					joined = append(joined, start+end)
 				}
 			}
-			if all = joined; len(all) == 0 || len(all) > maxSpellings {
+			all = joined
+			if len(all) == 0 || len(all) > maxSpellings {
 				return nil
 			}
 		}

@@ -63,7 +63,7 @@ func (e *Error) FindingID() string {
 	return string(finding.DownloadFailed)
 }
 
-// Fix gives the mend for that cause.
+// Fix gives the fix for that cause.
 func (e *Error) Fix() string {
 	switch id := finding.ID(e.FindingID()); {
 	case id == finding.ChecksumMismatch:
@@ -139,7 +139,7 @@ func isWebPage(path string) bool {
 	return strings.HasPrefix(http.DetectContentType(start), "text/html")
 }
 
-// isLocalTrouble tells a full or read-only cache, which no other mirror would mend.
+// isLocalTrouble tells a full or read-only cache, which no other mirror would fix.
 func isLocalTrouble(err error) bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EROFS)
 }

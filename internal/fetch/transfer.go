@@ -27,7 +27,7 @@ var (
 type transfer struct {
 	client      *Client
 	place, path string
-	// pinned says that a digest will judge the result.
+	// pinned says that a digest will check the result.
 	pinned bool
 	// validator is the ETag or date of the bytes that path holds.
 	validator string

@@ -49,7 +49,7 @@ func Notef(id ID, format string, args ...any) Finding {
 	return Finding{ID: id, Severity: Note, Message: fmt.Sprintf(format, args...)}
 }
 
-// WithFix returns f with its mend.
+// WithFix returns f with its fix.
 func (f Finding) WithFix(format string, args ...any) Finding {
 	f.Fix = fmt.Sprintf(format, args...)
 	return f
@@ -155,5 +155,5 @@ func carriedBy(err error) List {
 	if errors.Is(err, fs.ErrPermission) {
 		return List{Errorf(PathUnsupported, "%v", err).WithFix("Give this user the right to that path. A cache that another user has filled is theirs; TFWHEEL_CACHE moves it.")}
 	}
-	return List{Errorf(Unknown, "%v", err).WithFix("Mend what the message names and run again; finished work is kept.")}
+	return List{Errorf(Unknown, "%v", err).WithFix("Correct what the message names and run again; finished work is kept.")}
 }

@@ -39,11 +39,13 @@ func TestRocminfoGivesTheCardsName(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := Machine{AMDGPUs: []AMDGPU{{Name: "polaris10", GFX: "gfx803"}}}
-	if m.addRocminfo(string(out)); !slices.Equal(m.AMDGPUs, []AMDGPU{{Name: "Radeon RX 580 Series", GFX: "gfx803"}}) || m.AMDTrouble != "" {
+	m.addRocminfo(string(out))
+	if !slices.Equal(m.AMDGPUs, []AMDGPU{{Name: "Radeon RX 580 Series", GFX: "gfx803"}}) || m.AMDTrouble != "" {
 		t.Errorf("got %+v", m)
 	}
 	cpuAlone, _, _ := strings.Cut(string(out), "Agent 2")
-	if m.addRocminfo(cpuAlone); len(m.AMDGPUs) != 1 || m.AMDTrouble != "it lists none" {
+	m.addRocminfo(cpuAlone)
+	if len(m.AMDGPUs) != 1 || m.AMDTrouble != "it lists none" {
 		t.Errorf("where it lists the CPU alone: %+v", m)
 	}
 }

@@ -29,7 +29,8 @@ func TestCgroupLimits(t *testing.T) {
 			root["sys/fs/cgroup/"+path] = &fstest.MapFile{Data: []byte(text)}
 		}
 		m := Machine{Cores: 16, MemoryMB: 64000}
-		if m.limitTo(root); m.Cores != c.cores || m.MemoryMB != c.memoryMB {
+		m.limitTo(root)
+		if m.Cores != c.cores || m.MemoryMB != c.memoryMB {
 			t.Errorf("%s: %d cores and %d MB", name, m.Cores, m.MemoryMB)
 		}
 	}

@@ -79,7 +79,8 @@ func Write(ctx context.Context, dir string, keep int) (Result, error) {
 	}
 	for _, r := range reports {
 		if r.Findings.Failed() && len(r.Wheels) == 0 {
-			if count[report.FailedDir]++; keep > 0 && count[report.FailedDir] > keep {
+			count[report.FailedDir]++
+			if keep > 0 && count[report.FailedDir] > keep {
 				dropped[r.Stem] = true
 			}
 		}

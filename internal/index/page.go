@@ -55,13 +55,15 @@ func writePage(path string, reports []report.Stored, wheels []string) error {
 		}
 		var skipped []string
 		for _, check := range r.Checks {
-			if each.Count[string(check.Status)]++; check.Status == verify.Skipped {
+			each.Count[string(check.Status)]++
+			if check.Status == verify.Skipped {
 				skipped = append(skipped, check.Name)
 			}
 		}
 		longest := 0.0
 		for _, step := range r.Steps {
-			if each.Took += time.Duration(step.Seconds * float64(time.Second)); step.Seconds > longest {
+			each.Took += time.Duration(step.Seconds * float64(time.Second))
+			if step.Seconds > longest {
 				longest, each.Longest = step.Seconds, "most in "+step.Name
 			}
 		}

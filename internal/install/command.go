@@ -77,7 +77,9 @@ func newJob(ctx context.Context, s *session.Session, p *Plan) (job *Job, err err
 	}
 	job = &Job{Plan: p, Allow: s.Recipe.Allow, Say: s.Observer.Say, Online: func(step func() error) error { return online(ctx, s, step) }}
 	job.Installer = toolchains.Installer{Dir: s.Finder.Dir, Channel: redact.URL(s.Recipe.Network.CondaChannel), Env: s.Relay.Env()}
-	job.Installer.Conda = append(s.Finder.Find(ctx, toolchains.Conda), toolchains.Tool{})[0].Path
+	if clients := s.Find(ctx, toolchains.Conda); len(clients) > 0 {
+		job.Installer.Conda = clients[0].Path
+	}
 	e := &p.Environment
 	if e.Python.Path == "" && e.Manager != Conda {
 		if e.Python, err = s.InstallTool(ctx, toolchains.Request{Kind: toolchains.Python, Version: p.Python}, nil, nil); err != nil {
@@ -85,19 +87,18 @@ func newJob(ctx context.Context, s *session.Session, p *Plan) (job *Job, err err
 		}
 	}
 	if e.Manager == UV {
-		uv := append(s.Finder.Find(ctx, UV), toolchains.Tool{})[0]
-		if uv.Path == "" {
-			if uv, err = s.InstallTool(ctx, toolchains.Request{Kind: UV}, nil, nil); err != nil {
-				return nil, err
-			}
+		if job.UV, err = findOrInstallUV(ctx, s); err != nil {
+			return nil, err
 		}
-		job.UV = uv.Path
 	}
-	if job.Judge, err = checkerHere(ctx, s); err != nil {
+	if job.Fit, err = checkerHere(ctx, s); err != nil {
 		return nil, err
 	}
 	// Any pip can say which index the user has set.
-	askIndex := append(s.Finder.Find(ctx, toolchains.Python), e.Python)[0]
+	askIndex := e.Python
+	if found := s.Find(ctx, toolchains.Python); len(found) > 0 {
+		askIndex = found[0]
+	}
 	job.Verify = verify.Options{
 		Machine: s.Machine, Network: s.PipEnv(ctx, askIndex), Settings: s.Recipe.Verify, RequireGPU: s.RequireGPU,
 		Line: func(string) {}, Done: s.Observer.Check,
@@ -106,14 +107,22 @@ func newJob(ctx context.Context, s *session.Session, p *Plan) (job *Job, err err
 	return job, err
 }
 
+func findOrInstallUV(ctx context.Context, s *session.Session) (path string, err error) {
+	if found := s.Find(ctx, UV); len(found) > 0 {
+		return found[0].Path, nil
+	}
+	uv, err := s.InstallTool(ctx, toolchains.Request{Kind: UV}, nil, nil)
+	return uv.Path, err
+}
+
 // checkerHere returns the test of how a wheel fits this machine, with what cannot load as an error.
 func checkerHere(ctx context.Context, s *session.Session) (func(*wheel.Info) finding.List, error) {
-	judge, err := fit.Checker(ctx, wheel.Machine{})
+	check, err := fit.Checker(ctx, wheel.Machine{})
 	return func(info *wheel.Info) finding.List {
 		if misfit := info.Fit(wheel.Machine{OS: s.Machine.OS, Arch: s.Machine.Arch, Glibc: s.Machine.Glibc}); misfit.Failed() {
 			return misfit
 		}
-		return judge(info)
+		return check(info)
 	}, err
 }
 
@@ -124,7 +133,8 @@ func online(ctx context.Context, s *session.Session, step func() error) error {
 		s.Relay.Take()
 		err := step()
 		_, failures := s.Relay.Take()
-		if failures = session.WorthTelling(failures); err == nil || ctx.Err() != nil {
+		failures = session.WorthTelling(failures)
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		if round == rounds || !slices.ContainsFunc(failures, timedOut) {

@@ -31,8 +31,8 @@ func exists(elem ...string) bool {
 	return err == nil
 }
 
-func invalid(mend, format string, args ...any) error {
-	return finding.Errorf(finding.EnvironmentInvalid, format, args...).WithFix("%s", mend)
+func invalid(fix, format string, args ...any) error {
+	return finding.Errorf(finding.EnvironmentInvalid, format, args...).WithFix("%s", fix)
 }
 
 // Look says what is at a path. It refuses a folder that holds anything but an environment.

@@ -104,10 +104,14 @@ func (j *Job) holdLaterInstalls(ctx context.Context) error {
 	if err := store.WriteFile(constraints, j.constraints, 0o644); err != nil {
 		return err
 	}
+	configFile := "pip.conf"
+	if runtime.GOOS == "windows" {
+		configFile = "pip.ini"
+	}
 	config := func(args ...string) proc.Cmd {
 		cmd := j.pip(append([]string{"config"}, args...)...)
 		// pip loads no file at all under the usual value, and so could save none.
-		cmd.Env["PIP_CONFIG_FILE"] = filepath.Join(j.env.Dir, map[bool]string{true: "pip.ini", false: "pip.conf"}[runtime.GOOS == "windows"])
+		cmd.Env["PIP_CONFIG_FILE"] = filepath.Join(j.env.Dir, configFile)
 		return cmd
 	}
 	earlier, _ := config("--site", "get", "install.constraint").Text(ctx)
@@ -153,7 +157,7 @@ func explained(err error, what string) error {
 	}
 	// A program that was killed, or never started, has printed nothing.
 	said := cmp.Or(strings.Join(failure.Tail[max(0, len(failure.Tail)-15):], "\n"), failure.Error())
-	f := finding.Errorf(finding.InstallFailed, "%s:\n%s", what, said).WithFix("Mend what it names, and run again.")
+	f := finding.Errorf(finding.InstallFailed, "%s:\n%s", what, said).WithFix("Correct what it names, and run again.")
 	if conflict.MatchString(err.Error()) {
 		return f.WithFix("Leave the version off the package in --with, or ask for another TensorFlow. --dry-run shows what this one is held to.")
 	}

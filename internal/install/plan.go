@@ -18,13 +18,13 @@ import (
 	"github.com/tfwheel/tfwheel/internal/wheel"
 )
 
-// Wish is what the user asks for, and the machine that it is for.
-type Wish struct {
+// Criteria are what the user asks for, and the machine that it is for.
+type Criteria struct {
 	// What is a wheel, a folder of wheels, a version, or empty for the newest prebuilt package.
 	What string
 	// With are further packages, as pip takes them.
 	With []string
-	prebuilt.Wish
+	prebuilt.Criteria
 }
 
 // Plan is what goes into the environment.
@@ -49,7 +49,7 @@ type Plan struct {
 var versionWord = regexp.MustCompile(`^(?i:tensorflow[=-]*|tf|v)?(\d+(?:\.\d+)*)(?:\.[x*])?$`)
 
 // Decide chooses the packages.
-func Decide(w Wish) (*Plan, error) {
+func Decide(w Criteria) (*Plan, error) {
 	p := &Plan{Platform: w.Machine.Platform(), Requirements: []string{}, Constraints: []string{}, Unresolved: []string{}, with: w.With}
 	for _, requirement := range w.With {
 		if name := nameOf(requirement); name == "" || name[0] == '-' || name == "tensorflow" {
@@ -66,7 +66,7 @@ func Decide(w Wish) (*Plan, error) {
 	case w.What == "" || w.What == "tensorflow":
 		err = p.fromIndex(w)
 	case statErr != nil:
-		err = finding.Errorf(finding.Usage, "%s is no wheel, no folder and no version", w.What).WithFix("Mend the path, or write a version such as 2.19. Other packages go in --with.")
+		err = finding.Errorf(finding.Usage, "%s is no wheel, no folder and no version", w.What).WithFix("Correct the path, or write a version such as 2.19. Other packages go in --with.")
 	default:
 		err = p.fromDisk(w, info.IsDir())
 	}
@@ -79,18 +79,18 @@ func Decide(w Wish) (*Plan, error) {
 	return p, nil
 }
 
-func (p *Plan) fromIndex(w Wish) (err error) {
+func (p *Plan) fromIndex(w Criteria) (err error) {
 	if asksFor(w.With, "tflearn") && strings.Count(w.Version, ".") == 0 && version.AtMost(w.Version, "2") {
 		w.Newest = lastForTFLearn
 	}
-	if p.Choice, err = prebuilt.Choose(w.Wish); err == nil {
+	if p.Choice, err = prebuilt.Choose(w.Criteria); err == nil {
 		p.release = p.Version
 		p.list(p.Requirement)
 	}
 	return err
 }
 
-func (p *Plan) fromDisk(w Wish, isFolder bool) error {
+func (p *Plan) fromDisk(w Criteria, isFolder bool) error {
 	path, err := filepath.Abs(w.What)
 	files := make([]file, 1)
 	if err == nil && isFolder {
@@ -120,7 +120,8 @@ func (p *Plan) fromDisk(w Wish, isFolder bool) error {
 	switch metal := prebuilt.MetalFor(info.Version); {
 	case w.CPUOnly:
 	case len(w.Machine.GPUs) > 0 && len(info.GPU.SASS)+len(info.GPU.PTX) > 0:
-		if p.GPU = prebuilt.CUDA; w.Machine.OS == "linux" && strings.Contains(strings.Join(info.Requires, " "), "and-cuda") {
+		p.GPU = prebuilt.CUDA
+		if w.Machine.OS == "linux" && strings.Contains(strings.Join(info.Requires, " "), "and-cuda") {
 			p.Extra = "and-cuda"
 		}
 	case len(w.Machine.AMDGPUs) > 0 && len(info.GPU.GFX) > 0:

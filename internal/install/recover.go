@@ -7,7 +7,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/store"
 )
 
-// Recover mends what an install that was killed had done at a path, and says what it did.
+// Recover fixes what an install that was killed had done at a path, and says what it did.
 // The user may have worked there since, so it undoes that install only if the packages are still as it left them.
 func Recover(path string) (said string, err error) {
 	c := &change{root: resolved(path)}

@@ -28,8 +28,8 @@ type Request struct {
 	Driver, CUDA, CuDNN, ROCm string
 }
 
-func usage(mend, format string, args ...any) error {
-	return finding.Errorf(finding.Usage, format, args...).WithFix("%s", mend)
+func usage(fix, format string, args ...any) error {
+	return finding.Errorf(finding.Usage, format, args...).WithFix("%s", fix)
 }
 
 // Plan looks at the machine, its tools and the environment, and decides.
@@ -37,7 +37,7 @@ func (r Request) Plan(ctx context.Context, here host.Machine, find func(toolchai
 	if !slices.Contains([]string{"", Venv, UV, Conda}, r.Manager) {
 		return nil, usage("Use venv, uv or conda.", "--manager cannot be %q", r.Manager)
 	}
-	w, e := Wish{What: r.What, With: r.With, Wish: prebuilt.Wish{Machine: here}}, Environment{Path: r.Env}
+	w, e := Criteria{What: r.What, With: r.With, Criteria: prebuilt.Criteria{Machine: here}}, Environment{Path: r.Env}
 	var err error
 	if r.Platform != "" {
 		find = func(toolchains.Kind) []toolchains.Tool { return nil }
@@ -46,7 +46,7 @@ func (r Request) Plan(ctx context.Context, here host.Machine, find func(toolchai
 		e, err = Look(ctx, r.Env)
 	}
 	if err == nil {
-		err = r.describeGPUs(&w.Wish, find)
+		err = r.describeGPUs(&w.Criteria, find)
 	}
 	if err != nil {
 		return nil, err
@@ -59,7 +59,8 @@ func (r Request) Plan(ctx context.Context, here host.Machine, find func(toolchai
 	for _, python := range pythons {
 		w.Pythons = append(w.Pythons, python.Version)
 	}
-	if w.AnyPython = hasConda && !e.Exists && r.Python+r.PythonPath == ""; len(pythons) == 0 && r.Python != "" {
+	w.AnyPython = hasConda && !e.Exists && r.Python+r.PythonPath == ""
+	if len(pythons) == 0 && r.Python != "" {
 		w.Pythons = []string{r.Python}
 	}
 	var emulated finding.List
@@ -79,7 +80,7 @@ func (r Request) Plan(ctx context.Context, here host.Machine, find func(toolchai
 	return p, r.chooseManager(p, hasConda, len(find(UV)) > 0)
 }
 
-func (r Request) describeGPUs(w *prebuilt.Wish, find func(toolchains.Kind) []toolchains.Tool) error {
+func (r Request) describeGPUs(w *prebuilt.Criteria, find func(toolchains.Kind) []toolchains.Tool) error {
 	m := &w.Machine
 	if len(r.GPUs) > 0 || r.ROCm != "" {
 		m.GPUs = nil
@@ -130,7 +131,8 @@ func (r Request) pythons(ctx context.Context, e Environment, m host.Machine, fin
 		if err != nil {
 			return nil, usage("Give --python a version, or the path of an interpreter.", "%v", err)
 		}
-		if wanted = version.Cut(at.Version, 2); !e.Exists {
+		wanted = version.Cut(at.Version, 2)
+		if !e.Exists {
 			named = at
 		}
 	}
@@ -146,7 +148,7 @@ func (r Request) pythons(ctx context.Context, e Environment, m host.Machine, fin
 // Pythons keeps those of a machine's own that run natively and can make an environment.
 func Pythons(found []toolchains.Tool, m host.Machine) []toolchains.Tool {
 	return slices.DeleteFunc(prebuilt.OfTheMachine(found), func(t toolchains.Tool) bool {
-		return cmp.Or(t.Arch, m.Arch) != m.Arch || !slices.Contains(t.Modules, map[bool]string{true: "pip", false: "ensurepip"}[version.In(t.Version, "2")])
+		return cmp.Or(t.Arch, m.Arch) != m.Arch || !pyenv.CanCreate(t)
 	})
 }
 
@@ -157,17 +159,21 @@ func (r Request) chooseManager(p *Plan, hasConda, hasUV bool) error {
 	if e.Exists && r.Manager != "" && (r.Manager == Conda) != (e.Manager == Conda) {
 		return invalid("Leave out --manager, or name a new folder with --env.", "%s is a %s environment", e.Path, e.Manager)
 	}
-	e.Manager = cmp.Or(r.Manager, e.Manager, map[bool]string{true: Conda, false: Venv}[lacksPython])
-	const mend = "Put micromamba, mamba or conda on PATH"
+	usual := Venv
+	if lacksPython {
+		usual = Conda
+	}
+	e.Manager = cmp.Or(r.Manager, e.Manager, usual)
+	const fix = "Put micromamba, mamba or conda on PATH"
 	switch {
 	case e.Manager == UV && !hasUV && !hasConda:
 		return finding.Errorf(finding.ToolchainMissing, "there is no uv, and no conda client to install it with").WithFix("Put uv on PATH, or leave out --manager.")
 	case e.Exists:
 	case lacksPython && !hasConda:
 		return finding.Errorf(finding.ToolchainMissing, "there is no Python %s that can make an environment, and no conda client to install one with", p.Python).
-			WithFix("%s, or install that Python with its venv module.", mend)
+			WithFix("%s, or install that Python with its venv module.", fix)
 	case e.Manager == Conda && !hasConda:
-		return finding.Errorf(finding.ToolchainMissing, "there is no conda client").WithFix("%s, or leave out --manager.", mend)
+		return finding.Errorf(finding.ToolchainMissing, "there is no conda client").WithFix("%s, or leave out --manager.", fix)
 	case lacksPython && e.Manager != Conda:
 		p.Findings.Add(finding.Warnf(finding.ToolchainMissing, "Python %s comes from tfwheel's cache, and the environment stops working if that is pruned", p.Python).
 			WithFix("For one that stands alone, use --manager conda."))

@@ -28,8 +28,8 @@ type Job struct {
 	Installer toolchains.Installer
 	// Online runs a step that downloads, again if it times out.
 	Online func(step func() error) error
-	// Judge says how a wheel fits this machine.
-	Judge func(*wheel.Info) finding.List
+	// Fit says how a wheel fits this machine.
+	Fit   func(*wheel.Info) finding.List
 	Allow []string
 	Say   func(string)
 
@@ -44,7 +44,7 @@ type Job struct {
 // Run makes or changes the environment and verifies it. If that fails, its packages are put back, and a new one is removed.
 func (j *Job) Run(ctx context.Context) error {
 	if j.wheel != nil {
-		if err := j.judge(); err != nil {
+		if err := j.checkFit(); err != nil {
 			return err
 		}
 	}
@@ -138,7 +138,8 @@ func (j *Job) steps(ctx context.Context, changed func() error) error {
 
 // unlessAllowed returns the findings as an error if any still is one, and else notes them.
 func (j *Job) unlessAllowed(findings finding.List) error {
-	if findings = findings.Allow(j.Allow); findings.Failed() {
+	findings = findings.Allow(j.Allow)
+	if findings.Failed() {
 		return findings
 	}
 	j.Findings.Add(findings...)
@@ -166,9 +167,9 @@ func (j *Job) note(name string, err error, passed string) error {
 	return j.unlessAllowed(finding.From(err))
 }
 
-// judge refuses only what cannot load. Whether the GPU works is for the checks to say.
-func (j *Job) judge() error {
-	findings := lowered(j.Judge(j.wheel), finding.WheelTag, finding.GlibcTooOld, finding.WheelInvalid)
+// checkFit refuses only what cannot load. Whether the GPU works is for the checks to say.
+func (j *Job) checkFit() error {
+	findings := lowered(j.Fit(j.wheel), finding.WheelTag, finding.GlibcTooOld, finding.WheelInvalid)
 	return j.unlessAllowed(slices.DeleteFunc(findings, func(f finding.Finding) bool {
 		return j.Extra != "" && f.ID == finding.LibraryMissing || j.GPU == "" && (f.ID == finding.GPUCodeMissing || f.Severity == finding.Note)
 	}))
@@ -216,7 +217,7 @@ func (j *Job) download(ctx context.Context) error {
 	asked := j.Requirements
 	j.adopt(info)
 	j.resolved, j.Requirements = j.Requirements, asked
-	return j.judge()
+	return j.checkFit()
 }
 
 // removeOthers removes every TensorFlow that is there. Two would share their files, and pip would keep an earlier build of the same version.

@@ -91,7 +91,7 @@ func readFolder(dir string) (files []file, err error) {
 }
 
 // pickTensorFlow returns the newest TensorFlow that fits, with its Python. Of one version's wheels, that for a Python at hand comes first.
-func (w Wish) pickTensorFlow(files []file) (file, string, error) {
+func (w Criteria) pickTensorFlow(files []file) (file, string, error) {
 	files = slices.DeleteFunc(slices.Clone(files), func(f file) bool { return !f.isTensorFlow })
 	if len(files) == 0 {
 		return file{}, "", finding.Errorf(finding.WheelInvalid, "there is no TensorFlow in %s", w.What).
@@ -127,7 +127,7 @@ func (w Wish) pickTensorFlow(files []file) (file, string, error) {
 }
 
 // bestForTheGPUs chooses among the builds of one release, such as +cpu and +cu124, by the GPU code that each holds.
-func (w Wish) bestForTheGPUs(builds []file, first file) file {
+func (w Criteria) bestForTheGPUs(builds []file, first file) file {
 	if len(builds) < 2 {
 		return first
 	}
@@ -152,7 +152,7 @@ func (w Wish) bestForTheGPUs(builds []file, first file) file {
 }
 
 // canUse reports whether the wheel's GPU code serves the machine's cards, as far as those are known.
-func (w Wish) canUse(info *wheel.Info) bool {
+func (w Criteria) canUse(info *wheel.Info) bool {
 	cards, count := w.Machine.GFX(), len(w.Machine.AMDGPUs)
 	if len(info.GPU.GFX) == 0 {
 		cards, count = nil, len(w.Machine.GPUs)

@@ -42,7 +42,7 @@ func TestAFolderIsChosenFromByVersionAndGPU(t *testing.T) {
 		if capability != "" {
 			machine.GPUs = []host.GPU{{Capability: capability}}
 		}
-		p, err := Decide(Wish{What: dir, Wish: prebuilt.Wish{Machine: machine, Pythons: []string{"3.11"}}})
+		p, err := Decide(Criteria{What: dir, Criteria: prebuilt.Criteria{Machine: machine, Pythons: []string{"3.11"}}})
 		must(t, err)
 		if p.Version != want {
 			t.Errorf("a GPU of capability %q gets %s, want %s", capability, p.Version, want)

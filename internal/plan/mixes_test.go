@@ -24,8 +24,8 @@ const (
 // Numbers are reports in tensorflow/tensorflow.
 var refusedMixes = []struct {
 	name, release, mix, id string
-	// fix is a part of the refusal's fix, and mended the words that follow it.
-	fix, mended string
+	// fix is a part of the refusal's fix, and fixed the words that follow it.
+	fix, fixed string
 }{
 	{"8: GCC newer than nvcc takes", "0.8", good08 + " gcc=5.3", "compiler-unsupported", "Use GCC 4.9", "gcc=4.9"},
 	{"GCC older than XLA takes", "2.19", "gcc=8.5", "compiler-unsupported", "Use GCC 12", "gcc=12"},
@@ -80,11 +80,11 @@ func TestRefusalsNameAMixThatWorksAndCanBeLifted(t *testing.T) {
 			if len(refused) == 0 || string(refused[0].ID) != c.id || !strings.Contains(refused[0].Fix, c.fix) {
 				t.Fatalf("want %s with %q, got %#v", c.id, c.fix, refused)
 			}
-			mended, allowed := describe(t, c.mix+" "+c.mended), describe(t, c.mix)
-			if c.mended == "cpu-only" {
-				mended.recipe.CUDA = nil
+			fixed, allowed := describe(t, c.mix+" "+c.fixed), describe(t, c.mix)
+			if c.fixed == "cpu-only" {
+				fixed.recipe.CUDA = nil
 			}
-			expect(t, mended.plan(t, files), "!error ")
+			expect(t, fixed.plan(t, files), "!error ")
 			for _, f := range refused {
 				allowed.recipe.Allow = append(allowed.recipe.Allow, string(f.ID))
 			}
@@ -93,7 +93,7 @@ func TestRefusalsNameAMixThatWorksAndCanBeLifted(t *testing.T) {
 	}
 }
 
-func TestReportedFailuresThatAPlanMendsOrWarnsOf(t *testing.T) {
+func TestReportedFailuresThatAPlanFixesOrWarnsOf(t *testing.T) {
 	for _, c := range []struct{ name, release, mix, want string }{
 		{"78846: nvcc is selected for GCC", "2.19", good219, "--config=cuda_nvcc"},
 		{"86405: CUDA's libraries stay out", "2.19", good219, "--config=cuda_wheel"},
@@ -163,7 +163,7 @@ func TestNoTestedConfigurationIsRefused(t *testing.T) {
 	}
 }
 
-func TestWithoutItsRulesATreeIsJudgedByTheTables(t *testing.T) {
+func TestWithoutItsRulesATreeIsCheckedByTheTables(t *testing.T) {
 	files := testtrees.FS(t, "2.22")
 	delete(files, "downloads/rules_ml_toolchain/gpu/cuda/cuda_redist_versions.bzl")
 	expect(t, describe(t, "cuda=12.9 caps=12.0").plan(t, files), "answer HERMETIC_CUDA_VERSION=12.9.1", "!error ")

@@ -23,7 +23,7 @@ func unused(id finding.ID, format string, args ...any) finding.Finding {
 	return finding.Warnf(id, "the GPU stays unused: "+format, args...)
 }
 
-func (w Wish) forMetal() (Choice, finding.List) {
+func (w Criteria) forMetal() (Choice, finding.List) {
 	plugins := named(w.Machine, "tensorflow-metal")
 	var releases []release
 	for _, r := range w.forCPU() {
@@ -43,13 +43,14 @@ func (w Wish) forMetal() (Choice, finding.List) {
 	return Choice{}, finding.List{f}
 }
 
-func (w Wish) forROCm() (Choice, finding.List) {
+func (w Criteria) forROCm() (Choice, finding.List) {
 	rocm, targets := cmp.Or(w.versionsOf(toolchains.ROCm)...), w.Machine.GFX()
 	var doubts finding.List
 	last := ""
 	for _, gfx := range targets {
 		problem := toolchains.CheckGFX(gfx, rocm)
-		if _, last = toolchains.ROCmSpan(gfx); problem == nil {
+		_, last = toolchains.ROCmSpan(gfx)
+		if problem == nil {
 			// One chip that works is enough. The other is often the processor's own.
 			doubts = nil
 			break
@@ -68,7 +69,8 @@ func (w Wish) forROCm() (Choice, finding.List) {
 		return c, nil
 	}
 	// AMD's site has wheels for more Pythons than its pages name.
-	if python := version.Cut(cmp.Or(w.Pythons...), 2); len(releases) > 0 && releases[0].links != "" {
+	python := version.Cut(cmp.Or(w.Pythons...), 2)
+	if len(releases) > 0 && releases[0].links != "" {
 		unlisted := slices.Clone(releases)
 		for i := range unlisted {
 			tested, _ := toolchains.TestedWith(unlisted[i].version)
@@ -88,7 +90,7 @@ func (w Wish) forROCm() (Choice, finding.List) {
 	return Choice{}, append(doubts, f)
 }
 
-func (w Wish) forCUDA() (Choice, finding.List) {
+func (w Criteria) forCUDA() (Choice, finding.List) {
 	releases := slices.DeleteFunc(named(w.Machine, "tensorflow", "tensorflow-gpu"), func(r release) bool {
 		return w.Machine.Arch != "amd64" || w.Machine.OS == "darwin" || version.AtLeast(r.version, firstUnified) != (r.name == "tensorflow") ||
 			w.Machine.OS == "windows" && !version.AtMost(r.version, LastWindowsCUDA)
@@ -116,12 +118,15 @@ func (w Wish) forCUDA() (Choice, finding.List) {
 }
 
 // againstCUDA returns why a release cannot use the machine's cards, or nil. What merely slows it goes into its findings.
-func (w Wish) againstCUDA(c *Choice) *finding.Finding {
+func (w Criteria) againstCUDA(c *Choice) *finding.Finding {
 	tested, known := toolchains.TestedWith(c.Version)
 	if !known {
 		// A release later than that table is taken to need what its last one does. 0.12 is as 1.0.
 		all := toolchains.AllTested()
-		tested = map[bool]toolchains.Tested{true: all[0], false: all[len(all)-1]}[version.AtLeast(c.Version, "1")]
+		tested = all[0]
+		if !version.AtLeast(c.Version, "1") {
+			tested = all[len(all)-1]
+		}
 	}
 	if oldest := toolchains.OldestDriver(tested.CUDA); w.Machine.Driver != "" && !version.AtMost(oldest, w.Machine.Driver) {
 		return new(unused(finding.DriverTooOld, "TensorFlow %s needs driver %s or later, and this is %s", c.Version, oldest, w.Machine.Driver).WithFix("Update the driver."))

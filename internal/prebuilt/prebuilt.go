@@ -20,8 +20,8 @@ const (
 	Metal = "metal"
 )
 
-// Wish is what a package is chosen by.
-type Wish struct {
+// Criteria are what a package is chosen by.
+type Criteria struct {
 	// Version is the series asked for, and Newest the last that may be taken. Either may be empty.
 	Version, Newest string
 	Machine         host.Machine
@@ -52,7 +52,7 @@ type Choice struct {
 }
 
 // Choose returns the newest package that uses the machine's GPU, or else the newest for its processor.
-func Choose(w Wish) (Choice, error) {
+func Choose(w Criteria) (Choice, error) {
 	var choice Choice
 	var objections finding.List
 	switch {
@@ -74,15 +74,15 @@ func Choose(w Wish) (Choice, error) {
 	return w.beyondTables(objections)
 }
 
-func (w Wish) forCPU() []release {
+func (w Criteria) forCPU() []release {
 	all := named(w.Machine, "tensorflow-cpu", "tensorflow-intel", "tensorflow", "tensorflow-cpu-aws", "tensorflow-macos")
 	return slices.DeleteFunc(all, func(r release) bool {
 		return r.name == "tensorflow-cpu" && w.Machine.OS == "darwin" || r.name == "tensorflow-macos" && MetalFor(r.version) == ""
 	})
 }
 
-// choices keeps the releases that the wish allows, each with its Python.
-func (w Wish) choices(releases []release) (choices []Choice) {
+// choices keeps the releases that the criteria allow, each with its Python.
+func (w Criteria) choices(releases []release) (choices []Choice) {
 	for _, r := range releases {
 		c := Choice{Package: r.name, Version: r.version, Requirement: r.name + "==" + r.version, Links: r.links, Python: w.pythonOf(r.pythons)}
 		switch {
@@ -101,7 +101,7 @@ func (w Wish) choices(releases []release) (choices []Choice) {
 	return choices
 }
 
-func (w Wish) pythonOf(supported []string) string {
+func (w Criteria) pythonOf(supported []string) string {
 	for _, have := range w.Pythons {
 		for _, python := range slices.Backward(supported) {
 			if version.In(have, python) || version.In(python, have) {
@@ -116,7 +116,7 @@ func (w Wish) pythonOf(supported []string) string {
 }
 
 // beyondTables leaves a release or a Python that is newer than the tables to pip, and says what is wrong with any other.
-func (w Wish) beyondTables(objections finding.List) (Choice, error) {
+func (w Criteria) beyondTables(objections finding.List) (Choice, error) {
 	all, python := w.forCPU(), cmp.Or(w.Pythons...)
 	if len(all) > 0 && all[0].version == published()[0].version && w.Newest == "" {
 		newest, newestPython := all[0], all[0].pythons[len(all[0].pythons)-1]
@@ -145,7 +145,7 @@ func (w Wish) beyondTables(objections finding.List) (Choice, error) {
 	return Choice{}, f.WithFix("There are releases from %s to %s. Or build it with `tfwheel build`.", all[len(all)-1].version, all[0].version)
 }
 
-func (w Wish) versionsOf(kind toolchains.Kind) (versions []string) {
+func (w Criteria) versionsOf(kind toolchains.Kind) (versions []string) {
 	for _, tool := range w.Tools {
 		if tool.Kind == kind {
 			versions = append(versions, tool.Version)

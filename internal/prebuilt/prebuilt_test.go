@@ -9,14 +9,14 @@ import (
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 
-// wish reads a platform and then words such as "tf=2.19 python=3.11 sm=8.9 cuda=11.2".
-func wish(t *testing.T, words string) Wish {
+// criteria reads a platform and then words such as "tf=2.19 python=3.11 sm=8.9 cuda=11.2".
+func criteria(t *testing.T, words string) Criteria {
 	fields := strings.Fields(words)
 	m, err := host.Describe(fields[0])
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := Wish{Machine: m, AnyPython: true}
+	w := Criteria{Machine: m, AnyPython: true}
 	for _, word := range fields[1:] {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "tf":
@@ -82,7 +82,7 @@ func TestEachMachineGetsItsPackage(t *testing.T) {
 		"windows tf=1.9 sm=6.1 cuda=9.0 cudnn=8": "tensorflow==1.9.0 3.6 cudnn-mismatch",
 		"windows-arm64":                          "prebuilt-missing",
 	} {
-		c, err := Choose(wish(t, words))
+		c, err := Choose(criteria(t, words))
 		got := []string{c.Requirement, c.Python, c.GPU, c.Extra, c.Plugin, c.Links}
 		for _, f := range append(c.Findings, finding.From(err)...) {
 			got = append(got, string(f.ID))
@@ -100,7 +100,7 @@ func TestTheTablesNameOnlyPublishedReleases(t *testing.T) {
 		}
 	}
 	for _, row := range rows("metal.tsv") {
-		if c, err := Choose(wish(t, "macos-arm64 tf="+row[1])); err != nil || !strings.HasSuffix(c.Plugin, row[2]) {
+		if c, err := Choose(criteria(t, "macos-arm64 tf="+row[1])); err != nil || !strings.HasSuffix(c.Plugin, row[2]) {
 			t.Errorf("%s with tensorflow-metal %s: %+v, %v", row[1], row[2], c, err)
 		}
 	}

@@ -12,7 +12,8 @@ func TestRawAnswersThatChooseAGPUBecomeItsTable(t *testing.T) {
 		t.Errorf("[cuda] is %+v", r.CUDA)
 	}
 	r = &Recipe{Configure: map[string]Text{"TF_NEED_CUDA": "0", "TF_CUDA_VERSION": "12.4"}}
-	if r.readAnswers(); r.CUDA != nil {
+	r.readAnswers()
+	if r.CUDA != nil {
 		t.Errorf("a CPU build has the table %+v", r.CUDA)
 	}
 }

@@ -32,14 +32,14 @@ var (
 )
 
 // problem is a value that makes no sense. Its text leads to its line.
-type problem struct{ text, message, mend string }
+type problem struct{ text, message, fix string }
 
 // checker keeps the first problem.
 type checker struct{ first *problem }
 
-func (c *checker) require(ok bool, text, mend, format string, args ...any) {
+func (c *checker) require(ok bool, text, fix, format string, args ...any) {
 	if !ok && c.first == nil {
-		c.first = &problem{text, redact.String(fmt.Sprintf(format, args...)), mend}
+		c.first = &problem{text, redact.String(fmt.Sprintf(format, args...)), fix}
 	}
 }
 
@@ -54,6 +54,8 @@ func (c *checker) oneOf(key string, value *string, choices ...string) {
 	*value = strings.ToLower(strings.TrimSpace(typed))
 	c.require(typed == "" || slices.Contains(choices, *value), typed, "Use "+strings.Join(choices, " or ")+".", "%s cannot be %q", key, typed)
 }
+
+var booleanDigits = map[Text]Text{"true": "1", "false": "0"}
 
 // check brings values into their one spelling, and returns the first that has none.
 func (r *Recipe) check() *problem {
@@ -84,7 +86,7 @@ func (r *Recipe) check() *problem {
 	oneLine := slices.Concat(r.Compiler.CxxFlags, r.Bazel.Flags)
 	for name, answer := range r.Configure {
 		c.require(variable.MatchString(name), name, "Use the name of the variable that ./configure reads.", "[configure] cannot set %q", name)
-		if digit, isBoolean := map[Text]Text{"true": "1", "false": "0"}[answer]; isBoolean {
+		if digit, isBoolean := booleanDigits[answer]; isBoolean {
 			r.Configure[name] = digit
 		}
 		oneLine = append(oneLine, string(answer))
@@ -114,7 +116,8 @@ func (r *Recipe) check() *problem {
 func (r *Recipe) checkTools(c *checker) {
 	for i, typed := range r.Python.Version {
 		match := pythonForm.FindStringSubmatch(strings.ToLower(typed))
-		if c.require(match != nil, typed, `Write it as "3.11".`, "%q is no Python version", typed); match != nil {
+		c.require(match != nil, typed, `Write it as "3.11".`, "%q is no Python version", typed)
+		if match != nil {
 			r.Python.Version[i] = strings.TrimSuffix(match[1]+"."+match[2], ".") + match[3]
 		}
 	}

@@ -54,12 +54,12 @@ func explainDecoding(path, text string, err error) error {
 		line = lineOf(text, failure.text)
 	}
 	lines := strings.Split(text, "\n")
-	cause, mend := causeOf(strings.TrimPrefix(err.Error(), "toml: "), key, lines[min(line, len(lines))-1])
-	return invalid(mend, "%s:%d: %s", path, line, cause)
+	cause, fix := causeOf(strings.TrimPrefix(err.Error(), "toml: "), key, lines[min(line, len(lines))-1])
+	return invalid(fix, "%s:%d: %s", path, line, cause)
 }
 
 // causeOf puts the decoder's complaint about a line in the words of whoever typed it.
-func causeOf(complaint, key, line string) (cause, mend string) {
+func causeOf(complaint, key, line string) (cause, fix string) {
 	kind := wrongKind.FindStringSubmatch(complaint)
 	code, _, _ := strings.Cut(line, "#")
 	switch {

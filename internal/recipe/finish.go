@@ -52,7 +52,7 @@ func (r *Recipe) Finish(flags CommandLine) error {
 	r.Platform = flags.Platform
 	r.Allow, r.Targets = append(r.Allow, SplitVersions(flags.Allow...)...), flags.Targets
 	if problem := r.check(); problem != nil {
-		return finding.Errorf(finding.Usage, "%s", problem.message).WithFix("%s", problem.mend)
+		return finding.Errorf(finding.Usage, "%s", problem.message).WithFix("%s", problem.fix)
 	}
 	return r.addSite()
 }

@@ -96,14 +96,14 @@ func (r *Recipe) read(path string) error {
 		return err
 	}
 	if problem := r.check(); problem != nil {
-		return invalid(problem.mend, "%s:%d: %s", path, lineOf(quoted, problem.text), problem.message)
+		return invalid(problem.fix, "%s:%d: %s", path, lineOf(quoted, problem.text), problem.message)
 	}
 	r.resolvePaths()
 	return nil
 }
 
-func invalid(mend, format string, args ...any) finding.Finding {
-	return finding.Errorf(finding.RecipeInvalid, format, args...).WithFix("%s", mend)
+func invalid(fix, format string, args ...any) finding.Finding {
+	return finding.Errorf(finding.RecipeInvalid, format, args...).WithFix("%s", fix)
 }
 
 // Keys lists every table and key, as "cuda" and "cuda.version".

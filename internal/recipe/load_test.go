@@ -150,7 +150,7 @@ func TestEveryFormOfCommands(t *testing.T) {
 }
 
 func TestErrorsGiveFileLineAndMend(t *testing.T) {
-	for _, c := range []struct{ text, message, mend string }{
+	for _, c := range []struct{ text, message, fix string }{
 		{"[python]\nversion = “3.11”", ":2: curly quotes", "straight quotes"},
 		{"[python]\nversion\u00a0= \"3.11\"", ":2: the line has a no-break", "plain spaces"},
 		{"[cuda]\n\ncapability = 5.2", ":3: unknown key cuda.capability", "cuda.capabilities"},
@@ -198,8 +198,8 @@ func TestErrorsGiveFileLineAndMend(t *testing.T) {
 			continue
 		}
 		f := finding.From(err)[0]
-		if f.ID != finding.RecipeInvalid || !strings.HasPrefix(f.Message, path) || !strings.Contains(f.Message, c.message) || f.Fix == "" || !strings.Contains(f.Fix, c.mend) {
-			t.Errorf("%q gives %+v\nwant %q and %q", c.text, f, c.message, c.mend)
+		if f.ID != finding.RecipeInvalid || !strings.HasPrefix(f.Message, path) || !strings.Contains(f.Message, c.message) || f.Fix == "" || !strings.Contains(f.Fix, c.fix) {
+			t.Errorf("%q gives %+v\nwant %q and %q", c.text, f, c.message, c.fix)
 		}
 	}
 }

@@ -30,7 +30,8 @@ func absolute(dir, path string) string {
 
 // address is absolute, for a place that is joined to others as an address.
 func address(dir, place string) string {
-	if place = strings.TrimSpace(place); place == "" || remoteForm.MatchString(place) {
+	place = strings.TrimSpace(place)
+	if place == "" || remoteForm.MatchString(place) {
 		return place
 	}
 	return fetch.FileURL(absolute(dir, place))

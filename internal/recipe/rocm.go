@@ -26,7 +26,9 @@ func (r *Recipe) finishROCm(flags CommandLine, here string) {
 		}
 		return
 	}
-	if r.ROCm, r.Accelerators = cmp.Or(r.ROCm, &ROCm{}), nil; !forCUDA {
+	r.ROCm = cmp.Or(r.ROCm, &ROCm{})
+	r.Accelerators = nil
+	if !forCUDA {
 		r.CUDA = nil
 	}
 	if isPath(flags.ROCm) {

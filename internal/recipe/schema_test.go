@@ -68,7 +68,8 @@ func schemaOf(t *testing.T, kind reflect.Type, key string, meaning map[string]st
 				inner := strings.TrimPrefix(key+"."+name, ".")
 				// An accelerator's tables are described where they stand alone.
 				property := schemaOf(t, field.Type, strings.TrimPrefix(inner, "accelerator."), meaning)
-				if properties[name] = property; meaning[inner] != "" {
+				properties[name] = property
+				if meaning[inner] != "" {
 					property["description"] = meaning[inner]
 				} else if key != "" {
 					t.Errorf("docs/recipe.md has no row for %s", inner)
@@ -84,7 +85,8 @@ func TestTheSchemaIsCurrent(t *testing.T) {
 	schema := schemaOf(t, reflect.TypeFor[Recipe](), "", meanings(t))
 	schema["$schema"], schema["title"] = "http://json-schema.org/draft-07/schema#", "A tfwheel recipe"
 	text, err := json.MarshalIndent(schema, "", "  ")
-	if text = append(text, '\n'); err == nil && *update {
+	text = append(text, '\n')
+	if err == nil && *update {
 		err = os.WriteFile("schema.json", text, 0o644)
 	}
 	if err != nil || !*update && !bytes.Equal(text, Schema) {

@@ -37,7 +37,8 @@ type Flags []string
 // UnmarshalTOML takes one string or a list.
 func (f *Flags) UnmarshalTOML(raw []byte) error {
 	words, isList, err := items(raw)
-	if *f = words; err != nil || isList {
+	*f = words
+	if err != nil || isList {
 		return err
 	}
 	if *f, err = shellquote.Split(words[0]); err != nil {
@@ -65,7 +66,8 @@ var numberList = regexp.MustCompile(`(?i)^((sm_?|compute_?)?\d+(\.\d+)*[af]?(\+p
 func SplitVersions(typed ...string) Versions {
 	var versions Versions
 	for part := range strings.FieldsFuncSeq(strings.Join(typed, ","), func(r rune) bool { return r == ',' || r == ';' }) {
-		if part = strings.TrimSpace(part); numberList.MatchString(part) {
+		part = strings.TrimSpace(part)
+		if numberList.MatchString(part) {
 			versions = append(versions, strings.Fields(part)...)
 		} else if part != "" {
 			versions = append(versions, part)
@@ -122,6 +124,8 @@ type Megabytes int
 
 var amountForm = regexp.MustCompile(`(?i)^(\d{1,9}(?:\.\d+)?) *(?:([MGT])i?B?)?$`)
 
+var megabytesPerUnit = map[string]float64{"": 1, "M": 1, "G": 1 << 10, "T": 1 << 20}
+
 // UnmarshalTOML takes 4096, "4G" or "4 GiB".
 func (m *Megabytes) UnmarshalTOML(raw []byte) error {
 	text, _ := scalar(raw)
@@ -130,7 +134,7 @@ func (m *Megabytes) UnmarshalTOML(raw []byte) error {
 		return badValue(raw, `%q is not an amount of memory such as "16G"`, text)
 	}
 	amount, _ := strconv.ParseFloat(match[1], 64)
-	*m = Megabytes(amount * map[string]float64{"": 1, "M": 1, "G": 1 << 10, "T": 1 << 20}[strings.ToUpper(match[2])])
+	*m = Megabytes(amount * megabytesPerUnit[strings.ToUpper(match[2])])
 	if *m < 256 {
 		return badValue(raw, `%s is less than 256 MB; write gigabytes as "16G"`, text)
 	}

@@ -62,7 +62,7 @@ func Forward(site *fetch.Client, address string, headers http.Header) (*Forwarde
 	f := &Forwarder{Address: scheme + "://" + listener.Addr().String()}
 	quiet := log.New(io.Discard, "", 0)
 	f.server = &http.Server{Protocols: &http.Protocols{}, ReadHeaderTimeout: time.Minute, ErrorLog: quiet, Handler: &httputil.ReverseProxy{
-		Transport: remoteTransport{f, site, transport}, ErrorLog: quiet, ModifyResponse: f.judge, ErrorHandler: f.refuse,
+		Transport: remoteTransport{f, site, transport}, ErrorLog: quiet, ModifyResponse: f.checkAnswer, ErrorHandler: f.refuse,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
 			maps.Copy(r.Out.Header, headers)
@@ -108,7 +108,7 @@ const grpcNotFound = "5"
 // grpcRefusals are gRPC's codes for a login that does not serve.
 var grpcRefusals = map[string]string{"7": "PERMISSION_DENIED", "16": "UNAUTHENTICATED"}
 
-func (f *Forwarder) judge(r *http.Response) error {
+func (f *Forwarder) checkAnswer(r *http.Response) error {
 	refusal := grpcRefusals[r.Header.Get("Grpc-Status")]
 	if isMiss := r.StatusCode == http.StatusNotFound && r.Request.Method != http.MethodPut; refusal != "" || r.StatusCode >= 300 && !isMiss {
 		f.failure.CompareAndSwap(nil, new(fmt.Errorf("it answers a %s with %s", r.Request.Method, cmp.Or(refusal, r.Status))))

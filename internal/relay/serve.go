@@ -47,7 +47,8 @@ func (r *Relay) answer(w http.ResponseWriter, request *http.Request, address str
 	origin := r.sources.Fetch.Mirrors.Origin(address)
 	d, declared := r.declared[canonical(address)]
 	if !declared {
-		if d, declared = r.declared[canonical(origin)]; !declared {
+		d, declared = r.declared[canonical(origin)]
+		if !declared {
 			d.URLs = []string{origin}
 		}
 	}
@@ -155,7 +156,8 @@ func (r *Relay) rebased(address string, page fetch.File) (fetch.File, error) {
 
 // gitRepository recognises the two requests of git's smart HTTP protocol.
 func gitRepository(address url.URL) (repository string, isGit bool) {
-	if repository, isGit = strings.CutSuffix(address.String(), "/info/refs?service=git-upload-pack"); isGit {
+	repository, isGit = strings.CutSuffix(address.String(), "/info/refs?service=git-upload-pack")
+	if isGit {
 		return repository, true
 	}
 	return strings.CutSuffix(address.String(), "/git-upload-pack")

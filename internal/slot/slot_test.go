@@ -141,7 +141,7 @@ func TestATreeFromWindowsIsRepaired(t *testing.T) {
 	holds(t, p, "configure*=#!/bin/sh\n data=\x00\r\n run.bat=a\r\n text=a\n")
 }
 
-func TestDamageIsMendedByTheNextRun(t *testing.T) {
+func TestDamageIsRepairedByTheNextRun(t *testing.T) {
 	p, c := newPaths(t), content("a=1", "b=1")
 	run(t, p, c, 2)
 	check(t, errors.Join(os.WriteFile(filepath.Join(p.Tree, "a"), []byte("by hand"), 0o644), os.Remove(filepath.Join(p.Tree, "b"))))

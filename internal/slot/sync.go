@@ -115,7 +115,8 @@ func (c Content) wanted() map[string]wanted {
 	for _, edit := range c.Edits {
 		file := want[edit.Path]
 		file.Path, file.ID, file.edit = edit.Path, file.ID+store.Key(edit.After), &edit
-		if want[edit.Path] = file; edit.After == nil {
+		want[edit.Path] = file
+		if edit.After == nil {
 			delete(want, edit.Path)
 		}
 	}

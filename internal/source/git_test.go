@@ -92,9 +92,9 @@ func TestACommitThatABranchBroughtIsThereOffline(t *testing.T) {
 func TestAnUnknownRefNamesTheNearOnes(t *testing.T) {
 	s := newSite(t)
 	for _, location := range []string{s.url + "/tf", s.path("tf")} {
-		for ref, mend := range map[string]string{"1.0": "v1.0", "0123456789": "ls-remote", strings.Repeat("a", 40): "ls-remote"} {
+		for ref, fix := range map[string]string{"1.0": "v1.0", "0123456789": "ls-remote", strings.Repeat("a", 40): "ls-remote"} {
 			_, err := newCache(t).Open(t.Context(), location, ref)
-			if f := finding.From(err); !f.Has(finding.SourceUnavailable) || !strings.Contains(f[0].Fix, mend) {
+			if f := finding.From(err); !f.Has(finding.SourceUnavailable) || !strings.Contains(f[0].Fix, fix) {
 				t.Errorf("%s at %s gives %#v", ref, location, f)
 			}
 		}
@@ -169,7 +169,8 @@ func TestWholeCanBeClonedFrom(t *testing.T) {
 	first := shell(t, s.path("tf"), "git rev-parse r1")
 	for _, pin := range []string{first[:7], "v1.0", first} {
 		dir, commit, err := c.Whole(t.Context(), "tf", s.url+"/tf", pin)
-		if check(t, err); commit != first || shell(t, t.TempDir(), "git clone -q '"+dir+"' .; git rev-list --count origin/main") != "3" {
+		check(t, err)
+		if commit != first || shell(t, t.TempDir(), "git clone -q '"+dir+"' .; git rev-list --count origin/main") != "3" {
 			t.Errorf("%s gives %s in %s", pin, commit, dir)
 		}
 	}
@@ -190,7 +191,8 @@ echo small >file; git commit -qam new; git tag new
 rm -f .git/objects/$(git rev-parse old:file | sed 's,..,&/,'); git rev-parse HEAD`)
 	for _, pin := range []string{pinned, pinned[:7], "new"} {
 		whole, commit, err := newCache(t).Whole(t.Context(), "tf", dir, pin)
-		if check(t, err); commit != pinned || shell(t, t.TempDir(), "git clone -q '"+whole+"' . 2>/dev/null; git show "+pin+":file") != "small" {
+		check(t, err)
+		if commit != pinned || shell(t, t.TempDir(), "git clone -q '"+whole+"' . 2>/dev/null; git show "+pin+":file") != "small" {
 			t.Errorf("%s gives %s", pin, commit)
 		}
 	}

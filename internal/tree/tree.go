@@ -114,7 +114,8 @@ func Read(tree fs.FS) (*Facts, error) {
 		return nil, unrecognised("//%s has neither :wheel nor :build_pip_package", PipPackage)
 	}
 	f.WheelTarget = slices.Max(targets)
-	if f.Bazel = r.bazelRange(); f.Bazel == (BazelRange{}) {
+	f.Bazel = r.bazelRange()
+	if f.Bazel == (BazelRange{}) {
 		return nil, unrecognised("the tree does not say which Bazel it wants")
 	}
 	f.Project = cmp.Or(first(`(?m)^\s*(?:project_)?name ?= ?['"]([\w.-]+)['"]`, r.text(PipPackage+"/setup.py", PipPackage+"/setup.py.tpl")), "tensorflow")
@@ -134,7 +135,8 @@ func (r reader) version() string {
 	header := r.text("tensorflow/core/public/version.h")
 	var parts []string
 	for _, part := range []string{"MAJOR", "MINOR", "PATCH"} {
-		if parts = append(parts, first(`#define\s+TF_`+part+`_VERSION\s+(\d\S*|head)`, header)); parts[len(parts)-1] == "" {
+		parts = append(parts, first(`#define\s+TF_`+part+`_VERSION\s+(\d\S*|head)`, header))
+		if parts[len(parts)-1] == "" {
 			return ""
 		}
 	}

@@ -42,7 +42,8 @@ func (r *run) command(ctx context.Context, name string, cmd proc.Cmd, expect str
 	shown, last := "", ""
 	cmd.Line = func(line string) {
 		r.line(line)
-		if last = cmp.Or(strings.TrimSpace(line), last); strings.Contains(line, expect) {
+		last = cmp.Or(strings.TrimSpace(line), last)
+		if strings.Contains(line, expect) {
 			shown = last
 		}
 	}

@@ -85,7 +85,8 @@ func (r *run) process(ctx context.Context, names []string, env proc.Env) (ended 
 			return
 		}
 		watchdog.Reset(r.timeout())
-		if running = c.Status == "started"; !running {
+		running = c.Status == "started"
+		if !running {
 			end(c)
 		}
 	}

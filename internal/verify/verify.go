@@ -125,7 +125,8 @@ func Prepare(ctx context.Context, o Options, requires []string) ([]string, error
 // a failed check is an error among the findings.
 func Run(ctx context.Context, o Options) (Result, error) {
 	r, vars := newRun(o)
-	if r.env = o.environment(r.line); !o.Prepared {
+	r.env = o.environment(r.line)
+	if !o.Prepared {
 		if err := r.env.Create(ctx); err != nil {
 			return r.Result, err
 		}
@@ -222,7 +223,7 @@ func (r *run) record(c Check) {
 		}
 		summary, _, _ := strings.Cut(c.Detail, "\n")
 		r.Findings.Add(finding.Errorf(finding.CheckFailed, "the check %q failed: %s", c.Name, summary).
-			WithFix("Mend the cause that it names, and run again."))
+			WithFix("Correct the cause that it names, and run again."))
 	}
 	r.output.Reset()
 	r.Checks = append(r.Checks, c)

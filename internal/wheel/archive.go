@@ -57,7 +57,8 @@ func (a *archive) list() error {
 	reader, err := zip.NewReader(finder, stat.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		start := make([]byte, 4)
-		if _, _ = a.file.ReadAt(start, 0); string(start) == "PK\x03\x04" {
+		_, _ = a.file.ReadAt(start, 0)
+		if string(start) == "PK\x03\x04" {
 			return a.invalid("it is cut off or damaged: it starts as a zip file, but its %d bytes end with no readable table of contents", stat.Size())
 		}
 		return a.invalid("it is not a zip file")

@@ -73,6 +73,8 @@ func cudaVersion(spelled string) string {
 	return digits[:len(digits)-1] + "." + digits[len(digits)-1:]
 }
 
+var driverLibraries = map[string]string{"windows": "nvcuda.dll", "darwin": "libcuda.dylib"}
+
 // loadedLibraries are those without which TensorFlow's dso_loader drops the GPU.
 func (c buildConfig) loadedLibraries(os string) []string {
 	var names []string
@@ -93,7 +95,7 @@ func (c buildConfig) loadedLibraries(os string) []string {
 	if c.cuda() == "" {
 		return names
 	}
-	names = append(names, cmp.Or(map[string]string{"windows": "nvcuda.dll", "darwin": "libcuda.dylib"}[os], "libcuda.so.1"))
+	names = append(names, cmp.Or(driverLibraries[os], "libcuda.so.1"))
 	add("cudart", c["TF_CUDART_VERSION"], runtimeVersion(c.cuda()))
 	add("cudnn", c.cudnn())
 	for _, stem := range []string{"cublas", "cufft", "curand", "cusolver", "cusparse"} {

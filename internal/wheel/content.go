@@ -110,7 +110,8 @@ func (c *content) block(start int64) ([]byte, error) {
 		from = c.checkpoints[i-1]
 	}
 	block := make([]byte, min(blockSize, c.member.UncompressedSize64-uint64(start)))
-	if c.reread += uint64(start-from.UncompressedOffset) + blockSize; c.reread > rereadAllowance+16*c.member.UncompressedSize64 {
+	c.reread += uint64(start-from.UncompressedOffset) + blockSize
+	if c.reread > rereadAllowance+16*c.member.UncompressedSize64 {
 		return nil, errors.New("its headers are scattered as no linker leaves them")
 	}
 	c.buffer.Reset(io.NewSectionReader(c.packed, from.CompressedOffset, c.packed.Size()-from.CompressedOffset))

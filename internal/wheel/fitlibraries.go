@@ -10,7 +10,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/wheel/gpucode"
 )
 
-// fitLibraries gives one finding for all the absent libraries that share a consequence and a mend.
+// fitLibraries gives one finding for all the absent libraries that share a consequence and a fix.
 func (info *Info) fitLibraries(m Machine) (found finding.List) {
 	if m.HasLibrary == nil {
 		return nil
@@ -44,8 +44,10 @@ func (info *Info) fitLibraries(m Machine) (found finding.List) {
 	return found
 }
 
+var searchPathVariables = map[string]string{"windows": "PATH", "darwin": "DYLD_LIBRARY_PATH"}
+
 func (info *Info) howToGet(library string) string {
-	searchPath := cmp.Or(map[string]string{"windows": "PATH", "darwin": "DYLD_LIBRARY_PATH"}[info.os()], "LD_LIBRARY_PATH")
+	searchPath := cmp.Or(searchPathVariables[info.os()], "LD_LIBRARY_PATH")
 	product := func(name, version string) string {
 		return fmt.Sprintf("Install %s and put its libraries on %s, or build a wheel for the version that is installed.",
 			strings.TrimSpace(name+" "+version), searchPath)

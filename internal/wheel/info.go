@@ -1,4 +1,4 @@
-// Package wheel reads, judges and rewrites Python wheels, without running or unpacking them.
+// Package wheel reads, checks and rewrites Python wheels, without running or unpacking them.
 //
 // [Inspect] gives an [Info]. [Info.Fit] sets that against a machine and [Info.Audit]
 // against what a build was asked for. [Repack] writes a wheel again, reproducibly

@@ -1,6 +1,7 @@
 package wheel
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,13 +52,14 @@ func (h *headers) all(name string) []string {
 	return values
 }
 
-func (h *headers) get(name string) string { return append(h.all(name), "")[0] }
+func (h *headers) get(name string) string { return cmp.Or(h.all(name)...) }
 
 // set puts the values where the field first stood, or last.
 func (h *headers) set(name string, values ...string) {
 	named := func(field string) bool { _, ok := fieldValue(field, name); return ok }
 	at := slices.IndexFunc(h.fields, named)
-	if h.fields = slices.DeleteFunc(h.fields, named); at < 0 {
+	h.fields = slices.DeleteFunc(h.fields, named)
+	if at < 0 {
 		at = len(h.fields)
 	}
 	for i, value := range values {
@@ -105,7 +107,8 @@ func (a *archive) readMetadata(info *Info) error {
 	if err != nil {
 		return err
 	}
-	if info.Tags = tagsOfFileName(filepath.Base(info.Path)); len(info.Tags) == 0 {
+	info.Tags = tagsOfFileName(filepath.Base(info.Path))
+	if len(info.Tags) == 0 {
 		for _, tag := range wheel.all("Tag") {
 			info.Tags = append(info.Tags, expandTag(tag)...)
 		}

@@ -96,7 +96,8 @@ func TestRepackIsReproducible(t *testing.T) {
 	for _, cores := range []int{1, 4} {
 		src := writeZip(t, "a.whl", content, func(h *zip.FileHeader) {
 			h.Modified, h.Method = time.Now().AddDate(cores, 0, 0), uint16(cores/4)*zip.Deflate
-			if h.SetMode(0o600 | os.FileMode(cores)&0o004); h.Name == "tool" {
+			h.SetMode(0o600 | os.FileMode(cores)&0o004)
+			if h.Name == "tool" {
 				h.SetMode(0o700)
 			}
 		})

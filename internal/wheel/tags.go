@@ -129,6 +129,8 @@ func (info *Info) overclaim(tag string) string {
 	return ""
 }
 
+var linuxProcessors = map[string]string{"amd64": "x86_64", "386": "i686", "arm64": "aarch64", "arm": "armv7l", "loong64": "loongarch64"}
+
 // plainPlatform is the tag that claims no more than the binaries' system and processor.
 func (info *Info) plainPlatform() string {
 	b := info.Binaries[0]
@@ -150,5 +152,5 @@ func (info *Info) plainPlatform() string {
 		}
 		return fmt.Sprintf("macosx_%s_%s_%s", major, minor, strings.Replace(arch, "amd64", "x86_64", 1))
 	}
-	return "linux_" + cmp.Or(map[string]string{"amd64": "x86_64", "386": "i686", "arm64": "aarch64", "arm": "armv7l", "loong64": "loongarch64"}[arch], arch)
+	return "linux_" + cmp.Or(linuxProcessors[arch], arch)
 }

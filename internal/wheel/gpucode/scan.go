@@ -95,7 +95,8 @@ func Scan(r io.Reader) (Code, error) {
 		case found >= 0:
 			s.skip(uint64(first))
 			start := s.offset
-			if markers[found].read(&s); s.offset == start {
+			markers[found].read(&s)
+			if s.offset == start {
 				s.skip(1)
 			}
 		case len(window) < 2*len(bundleMagic):

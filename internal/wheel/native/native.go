@@ -28,9 +28,11 @@ type Binary struct {
 	MacOS     string   `json:"macos,omitempty"`
 }
 
+var systemOfFormat = map[string]string{"elf": "linux", "mach-o": "darwin", "pe": "windows"}
+
 // OS is the system that loads the binary, in Go's spelling.
 func (b *Binary) OS() string {
-	return map[string]string{"elf": "linux", "mach-o": "darwin", "pe": "windows"}[b.Format]
+	return systemOfFormat[b.Format]
 }
 
 // MagicSize is how many leading bytes [Recognise] wants.
@@ -94,7 +96,8 @@ func (f *file) bytes(offset, n uint64) ([]byte, error) {
 	if offset > f.size || n > f.size-offset {
 		return nil, fmt.Errorf("a header points to byte %d, past the end of its %d bytes", max(offset, offset+n), f.size)
 	}
-	if f.reads++; f.reads > maxReads {
+	f.reads++
+	if f.reads > maxReads {
 		return nil, errTooMany
 	}
 	data := make([]byte, n)

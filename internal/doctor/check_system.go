@@ -14,8 +14,8 @@ var systemKinds = map[string][]toolchains.Kind{
 	"windows": {toolchains.MSVC, toolchains.MSYS2},
 }
 
-// judgeSystem gives warnings for what only a build takes, since most people on these systems want a prebuilt package.
-func (r Report) judgeSystem() (findings finding.List) {
+// checkSystem gives warnings for what only a build takes, since most people on these systems want a prebuilt package.
+func (r Report) checkSystem() (findings finding.List) {
 	switch r.Machine.OS {
 	case "linux":
 		return nil
@@ -42,7 +42,7 @@ func (r Report) judgeSystem() (findings finding.List) {
 	return findings
 }
 
-func (r Report) judgePythons() (findings finding.List) {
+func (r Report) checkPythons() (findings finding.List) {
 	for _, python := range r.tools(toolchains.Python) {
 		findings.Add(pyenv.Emulated(python, r.Machine.OS, r.Machine.Arch)...)
 		if python.Prefix != "" {

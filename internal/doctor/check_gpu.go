@@ -10,8 +10,8 @@ import (
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 
-// judgeGPUs gives no errors, since a build for the CPU needs none of this.
-func (r Report) judgeGPUs() (findings finding.List) {
+// checkGPUs gives no errors, since a build for the CPU needs none of this.
+func (r Report) checkGPUs() (findings finding.List) {
 	if r.Machine.GPUTrouble != "" {
 		findings.Add(finding.Warnf(finding.GPUIgnored, "nvidia-smi fails, so no GPU is seen: %s", r.Machine.GPUTrouble).
 			WithFix("After a driver update, restart the machine; in a container, start it with --gpus all. Meanwhile name the cards with --capabilities."))
@@ -21,7 +21,7 @@ func (r Report) judgeGPUs() (findings finding.List) {
 			findings.Add(finding.Warnf(finding.DriverTooOld, "CUDA %s at %s needs driver %s or later, and this machine has %s", cuda.Version, cuda.Path, oldest, r.Machine.Driver).
 				WithFix("Update the driver, or build with an older CUDA; `tfwheel init` names one that fits."))
 		}
-		findings.Add(r.judgeHostCompilers(cuda)...)
+		findings.Add(r.checkHostCompilers(cuda)...)
 	}
 	for _, cudnn := range r.tools(toolchains.CuDNN) {
 		if cuda, problem := r.againstEveryCUDA(toolchains.Mix{CuDNN: cudnn}, finding.CuDNNMismatch); problem != nil {
@@ -30,12 +30,12 @@ func (r Report) judgeGPUs() (findings finding.List) {
 		}
 	}
 	for _, gpu := range r.Machine.GPUs {
-		findings.Add(r.judgeGPU(gpu)...)
+		findings.Add(r.checkGPU(gpu)...)
 	}
 	return findings
 }
 
-func (r Report) judgeHostCompilers(cuda toolchains.Tool) finding.List {
+func (r Report) checkHostCompilers(cuda toolchains.Tool) finding.List {
 	compilers := r.tools(toolchains.GCC, toolchains.Clang)
 	if len(compilers) == 0 || slices.ContainsFunc(compilers, func(compiler toolchains.Tool) bool {
 		return refusal(toolchains.Mix{CUDA: cuda, Compiler: compiler}, finding.CompilerUnsupported) == nil
@@ -51,7 +51,7 @@ func (r Report) judgeHostCompilers(cuda toolchains.Tool) finding.List {
 	return finding.List{f}
 }
 
-func (r Report) judgeGPU(gpu host.GPU) finding.List {
+func (r Report) checkGPU(gpu host.GPU) finding.List {
 	capability, err := capabilityOf(gpu)
 	if err != nil {
 		return finding.List{finding.Warnf(finding.CapabilityUnsupported, "the driver does not give the compute capability of the %s", gpu.Name).
@@ -73,7 +73,8 @@ func (r Report) againstEveryCUDA(mix toolchains.Mix, id finding.ID) (newest tool
 	toolkits := r.tools(toolchains.CUDA)
 	slices.SortFunc(toolkits, func(a, b toolchains.Tool) int { return version.Compare(a.Version, b.Version) })
 	for _, mix.CUDA = range toolkits {
-		if problem = refusal(mix, id); problem == nil {
+		problem = refusal(mix, id)
+		if problem == nil {
 			break
 		}
 	}

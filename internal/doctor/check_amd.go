@@ -8,8 +8,8 @@ import (
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 
-// judgeAMD goes by the first ROCm, which is the one that ROCM_PATH or /opt/rocm names.
-func (r Report) judgeAMD() (findings finding.List) {
+// checkAMD goes by the first ROCm, which is the one that ROCM_PATH or /opt/rocm names.
+func (r Report) checkAMD() (findings finding.List) {
 	if len(r.Machine.AMDGPUs) == 0 {
 		return nil
 	}

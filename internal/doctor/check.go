@@ -14,12 +14,12 @@ const (
 	leastMemoryMB, ampleMemoryMB = 512, 4 << 10
 )
 
-func (r Report) judge(closedDevices []string) finding.List {
-	return slices.Concat(r.judgeSystem(), r.judgeTools(), r.judgePythons(), r.judgeGPUs(), r.judgeAMD(),
-		plan.ClosedDevices(closedDevices), r.judgeDisks(), r.judgeMemory())
+func (r Report) check(closedDevices []string) finding.List {
+	return slices.Concat(r.checkSystem(), r.checkTools(), r.checkPythons(), r.checkGPUs(), r.checkAMD(),
+		plan.ClosedDevices(closedDevices), r.checkDisks(), r.checkMemory())
 }
 
-func (r Report) judgeTools() (findings finding.List) {
+func (r Report) checkTools() (findings finding.List) {
 	canInstall := r.has(toolchains.Conda)
 	if !canInstall {
 		findings.Add(finding.Warnf(finding.ToolchainMissing, "there is no conda client, so of the tools that a build lacks only Bazel can be installed").
@@ -30,8 +30,8 @@ func (r Report) judgeTools() (findings finding.List) {
 			WithFix("Install git, and put it on PATH."))
 	}
 	for _, need := range []struct {
-		name, mend string
-		kinds      []toolchains.Kind
+		name, fix string
+		kinds     []toolchains.Kind
 	}{
 		{"C++ compiler", "install g++ or clang", []toolchains.Kind{toolchains.GCC, toolchains.Clang}},
 		{"Python", "install Python with its headers", []toolchains.Kind{toolchains.Python}},
@@ -40,16 +40,16 @@ func (r Report) judgeTools() (findings finding.List) {
 		case r.has(need.kinds...), r.Machine.OS != "linux" && need.kinds[0] == toolchains.GCC:
 		case canInstall:
 			findings.Add(finding.Notef(finding.ToolchainMissing, "there is no %s; a build puts one into the cache", need.name).
-				WithFix("Nothing to do. To use your own, %s.", need.mend))
+				WithFix("Nothing to do. To use your own, %s.", need.fix))
 		default:
 			findings.Add(finding.Errorf(finding.ToolchainMissing, "there is no %s, and no conda client to install one with", need.name).
-				WithFix("Put micromamba on PATH, or %s.", need.mend))
+				WithFix("Put micromamba on PATH, or %s.", need.fix))
 		}
 	}
 	return findings
 }
 
-func (r Report) judgeDisks() finding.List {
+func (r Report) checkDisks() finding.List {
 	findings := plan.OnNetwork(r.Disks[len(r.Disks)-1])
 	for _, disk := range r.Disks {
 		findings.Add(plan.UnsafePath(disk.Path)...)
@@ -66,7 +66,7 @@ func (r Report) judgeDisks() finding.List {
 	return findings
 }
 
-func (r Report) judgeMemory() finding.List {
+func (r Report) checkMemory() finding.List {
 	available := r.Machine.MemoryMB
 	if available == 0 || available >= ampleMemoryMB {
 		return nil
