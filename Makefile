@@ -1,8 +1,9 @@
 GOLANGCI_LINT := golangci-lint=2.12.2
 ACTIONLINT := actionlint=1.7.12
+APIDIFF := golang.org/x/exp/cmd/apidiff@v0.0.0-20261211212107-2c960c75c82f
 PYTHON_LINTERS := ruff==0.14.0 mypy==1.18.2 numpy==2.2.6 types-setuptools==80.9.0.20250822
-PYTHON_SCRIPTS := configure/hooks/sitecustomize.py toolchains/describe_python.py internal/verify/checks.py \
-	internal/sample/project/tensorflow/tools/pip_package/setup.py
+PYTHON_SCRIPTS := configure/hooks/sitecustomize.py toolchains/describe_python.py internal/tensorflow/verify/checks.py \
+	internal/tensorflow/sample/project/tensorflow/tools/pip_package/setup.py
 CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
 # The last two are those that `make test` compiles too.
 PLATFORMS := linux-arm64 darwin-amd64 darwin-arm64 windows-arm64 windows-amd64 linux-amd64
@@ -17,7 +18,7 @@ go-for = GOGC=off GOMEMLIMIT=2GiB GOOS=$(word 1,$(subst -, ,$(1))) GOARCH=$(word
 # The product is static. With one setting for all targets, they also share compiled packages.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test faults lint lint-examples test-releases cross wine-programs tables
+.PHONY: build demo test test-fast test-race faults api lint lint-examples test-releases cross wine-programs tables
 
 build:
 	go build -o bin/tfwheel ./cmd/tfwheel
@@ -27,6 +28,20 @@ demo: build
 
 test:
 	go test -timeout 30m ./...
+
+# Leaves out the tests that install a toolchain or take long.
+test-fast:
+	go test -short ./...
+
+# The race detector needs cgo, and so compiles all anew. The gRPC transport of GCS is most of that, and is never called.
+test-race:
+	CGO_ENABLED=1 go test -race -short -tags=disable_grpc_modules ./internal/network/relay ./internal/network/fetch ./internal/system/store
+
+# Each folder of testdata/api has what `GOFLAGS=-trimpath apidiff -w` wrote for the public packages of one release.
+api: .tools/apidiff
+	@for released in testdata/api/*/*; do \
+		broken=$$(.tools/apidiff -incompatible $$released ./$${released##*/}) && test -z "$$broken" || { echo "$$released: $$broken"; exit 1; }; \
+	done
 
 faults:
 	go test -timeout 2h -tags faults -run Fault -v ./cmd/tfwheel
@@ -44,20 +59,20 @@ cross-%:
 # What the tests run under Wine.
 wine-programs:
 	$(call go-for,windows-amd64) build $(CHEAP_FLAGS) -o $(CROSS_DIR)/windows-amd64/ ./cmd/tfwheel
-	$(call go-for,windows-amd64) test -c $(CHEAP_FLAGS) -o $(CROSS_DIR)/windows-amd64/ ./internal/proc
+	$(call go-for,windows-amd64) test -c $(CHEAP_FLAGS) -o $(CROSS_DIR)/windows-amd64/ ./internal/system/proc
 
 tables:
-	go run ./internal/prebuilt/refresh > internal/prebuilt/data/pypi.new
-	mv internal/prebuilt/data/pypi.new internal/prebuilt/data/pypi.tsv
+	go run ./internal/tensorflow/prebuilt/refresh > internal/tensorflow/prebuilt/data/pypi.new
+	mv internal/tensorflow/prebuilt/data/pypi.new internal/tensorflow/prebuilt/data/pypi.tsv
 
-lint: .tools/go/bin/golangci-lint .tools/python/bin/mypy lint-examples
+lint: .tools/go/bin/golangci-lint .tools/python/bin/mypy lint-examples api
 	.tools/go/bin/golangci-lint run ./...
 	go vet ./...
-	go run ./internal/layers
+	go run ./internal/dev/layers
 	.tools/python/bin/ruff check .
 	.tools/python/bin/ruff format --check .
 	.tools/python/bin/mypy $(PYTHON_SCRIPTS)
-	cd internal/sample/project && $(CURDIR)/.tools/python/bin/mypy --config-file $(CURDIR)/mypy.ini -p tensorflow
+	cd internal/tensorflow/sample/project && $(CURDIR)/.tools/python/bin/mypy --config-file $(CURDIR)/mypy.ini -p tensorflow
 
 # Without --recursive-errors, a misspelt key in a unit is only printed, and the status is 0.
 lint-examples: .tools/actionlint/bin/actionlint
@@ -69,6 +84,9 @@ lint-examples: .tools/actionlint/bin/actionlint
 
 .tools/go/bin/golangci-lint:
 	$(or $(CONDA),$(error micromamba, mamba or conda must be on PATH)) create --yes --quiet --prefix $(CURDIR)/.tools/go --override-channels -c conda-forge $(GOLANGCI_LINT)
+
+.tools/apidiff:
+	GOBIN=$(CURDIR)/.tools go install $(APIDIFF)
 
 .tools/python/bin/mypy:
 	python3 -m venv .tools/python

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 // lifetimes has the flags that not every Bazel knows: the first version to which each is passed,

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
 )
 
 //go:embed hooks/read.bash hooks/sitecustomize.py

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/tfwheel/tfwheel/configure"
-	"github.com/tfwheel/tfwheel/internal/testtools"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 func (f *Finder) xcodePlaces(ctx context.Context) []string {

@@ -14,7 +14,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
 )
 
 var bazelLabel = regexp.MustCompile(`(?m)^(?:build\.label=|Build label: |bazel )?(\d+\.\d+\.\d+\w*)`)

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 // Macros returns the definitions that a compiler has for C++ under these flags. It fails if the compiler rejects one.

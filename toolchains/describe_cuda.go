@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 // NVIDIA's installers, conda, Debian and pip each keep headers and libraries in other folders below a root.

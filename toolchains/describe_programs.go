@@ -9,8 +9,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 //go:embed describe_python.py

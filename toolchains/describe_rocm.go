@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 // rocmParts are the libraries that TensorFlow builds with or loads, and AMD's package for each.

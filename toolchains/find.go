@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 // Finder looks for tools where people have them. It remembers what it found.

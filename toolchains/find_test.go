@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/archive"
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/system/archive"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 func check(t *testing.T, err error) {

@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 const bazelReleases = "https://github.com/bazelbuild/bazel/releases/download/"

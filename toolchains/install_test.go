@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/fetch"
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/network/fetch"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 // program is a start followed by a zip archive, as Bazel's binaries and installers are.

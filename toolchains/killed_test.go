@@ -14,8 +14,8 @@ import (
 
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/tfwheel/tfwheel/internal/fetch"
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/network/fetch"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 // channelWithPython has the tool "tidy", whose module mamba compiles with the channel's Python, which is this script.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 // Problem is a tool that is wrong or absent, or a reason why some do not go together.

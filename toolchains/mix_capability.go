@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 var firstCUDAOfVariant = map[string]string{"a": "12.0", "f": "12.9"}

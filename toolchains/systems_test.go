@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 //go:embed data/*.tsv

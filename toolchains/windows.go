@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/proc"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 // below matches a pattern under each folder that the variables name. Only Windows sets these.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/version"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 var zlibFiles = regexp.MustCompile(`^libz\.`)

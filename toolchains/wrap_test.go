@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 func TestAWrappedCompilerOwnsTheHeadersAndBringsItsBinutils(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/tfwheel/tfwheel/internal/spell"
+	"github.com/tfwheel/tfwheel/internal/text/spell"
 )
 
 // Workspace is what a tree's WORKSPACE declares.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/spell"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
+	"github.com/tfwheel/tfwheel/internal/text/spell"
 )
 
 func usage(fix, format string, args ...any) error {

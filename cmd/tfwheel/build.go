@@ -3,11 +3,11 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/builder"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/term"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/builder"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 // buildFields has the wheels, steps and checks of all builds together, and each Python's own report.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/bundle"
-	"github.com/tfwheel/tfwheel/internal/bundler"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/bundler"
+	"github.com/tfwheel/tfwheel/internal/format/bundle"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 const defaultBundle = "tfwheel.bundle"

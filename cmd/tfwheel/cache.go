@@ -8,8 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/cache"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/system/cache"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func cacheCommand(r *result) *cli.Command {

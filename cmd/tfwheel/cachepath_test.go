@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 func TestACacheLinkedToAPathWithASpaceIsRefusedAtOnce(t *testing.T) {

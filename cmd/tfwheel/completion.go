@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 // bashCompletion offers the command's own words, and leaves a flag's value and any other word to the shell's file names.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/deps"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/deps"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func depsCommand(r *result) *cli.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 func page(t *testing.T, name string) string {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/explain"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/explain"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func explainCommand(r *result) *cli.Command {

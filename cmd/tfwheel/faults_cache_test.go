@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/report"
+	"github.com/tfwheel/tfwheel/internal/format/report"
 )
 
 func TestFaultDamagedCache(t *testing.T) {

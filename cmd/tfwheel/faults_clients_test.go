@@ -8,10 +8,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/lock"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/testtools"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/format/lock"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

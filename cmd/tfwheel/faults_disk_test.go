@@ -11,14 +11,14 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/bazel"
-	"github.com/tfwheel/tfwheel/internal/builder"
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/build/bazel"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/builder"
+	"github.com/tfwheel/tfwheel/internal/format/recipe"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 // filler takes all the room on a disk when a build reaches a point: a step's end, or a word of its progress.

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 var moments = flag.Int("moments", 50, "how many runs to stop")

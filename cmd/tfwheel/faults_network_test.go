@@ -17,10 +17,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/testtools"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/store"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 // planted describes each of the user's files, by its path, so that any change or swap shows.

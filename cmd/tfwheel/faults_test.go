@@ -19,10 +19,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/sample"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/testtools"
-	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/format/wheel"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/testtrees"
+	"github.com/tfwheel/tfwheel/internal/dev/testtrees"
 )
 
 // flagChoices has two uses of each flag of build that can shape the result.

@@ -14,16 +14,16 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/tfwheel/tfwheel/internal/archive"
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/host"
-	"github.com/tfwheel/tfwheel/internal/lock"
-	"github.com/tfwheel/tfwheel/internal/sample"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/testtools"
-	"github.com/tfwheel/tfwheel/internal/verify"
-	"github.com/tfwheel/tfwheel/internal/version"
-	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/format/lock"
+	"github.com/tfwheel/tfwheel/internal/format/wheel"
+	"github.com/tfwheel/tfwheel/internal/system/archive"
+	"github.com/tfwheel/tfwheel/internal/system/host"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

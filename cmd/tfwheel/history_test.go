@@ -3,9 +3,9 @@
 package main
 
 import (
-	"math/rand/v2"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/archive"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/testtools"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/system/archive"
+	"github.com/tfwheel/tfwheel/internal/system/store"
 )
 
 // history is a user whose tree is shaped like 2.19, and who changes it and its recipe from build to build.

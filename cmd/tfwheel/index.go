@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/index"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/command/index"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func indexCommand(r *result) *cli.Command {

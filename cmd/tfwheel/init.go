@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/format/recipe"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func initCommand(r *result) *cli.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/fit"
-	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/term"
-	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/internal/format/recipe"
+	"github.com/tfwheel/tfwheel/internal/format/wheel"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/fit"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func inspectCommand(r *result) *cli.Command {

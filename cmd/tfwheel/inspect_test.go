@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/version"
-	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/internal/format/wheel"
+	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 func TestInspectAgreesWithAuditwheel(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/install"
-	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/install"
+	"github.com/tfwheel/tfwheel/internal/format/recipe"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func installCommand(r *result) *cli.Command {

@@ -17,9 +17,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/verify"
-	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/internal/format/wheel"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 func (u *user) wantEntries(dir string, want ...string) {

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/sample"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
 )
 
 // withTree writes the sample's tree, with more text at the end of its WORKSPACE.

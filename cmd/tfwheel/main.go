@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/engine"
-	"github.com/tfwheel/tfwheel/internal/launcher"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/build/engine"
+	"github.com/tfwheel/tfwheel/internal/build/launcher"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func main() { os.Exit(run(os.Args)) }

@@ -16,12 +16,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/shirou/gopsutil/v4/process"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/install"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/testtools"
-	"github.com/tfwheel/tfwheel/internal/testtrees"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/command/install"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/dev/testtrees"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/sample"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 func TestNights(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/builder"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/builder"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func planCommand(r *result) *cli.Command {

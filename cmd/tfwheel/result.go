@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 // Exit statuses.

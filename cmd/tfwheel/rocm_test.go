@@ -12,8 +12,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 // TestSampleForROCm builds with the distribution's hipcc. The tests of install and of Windows share its wheel.
@@ -40,7 +40,7 @@ func TestSampleForROCm(t *testing.T) {
 
 	t.Run("fails where a card is listed that HIP cannot open", func(t *testing.T) {
 		u := owner.in(t)
-		recorded, err := filepath.Abs("../../internal/host/testdata/rocminfo-rx580.txt")
+		recorded, err := filepath.Abs("../../internal/system/host/testdata/rocminfo-rx580.txt")
 		u.must(err)
 		rocminfo := u.write("bin/rocminfo", "#!/bin/sh\ncat '"+recorded+"'\n")
 		u.env = append(u.env, "PATH="+filepath.Dir(rocminfo)+":"+os.Getenv("PATH"))

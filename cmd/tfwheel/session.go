@@ -9,15 +9,15 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/tfwheel/tfwheel/internal/bazel"
-	"github.com/tfwheel/tfwheel/internal/bundler"
-	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/sample"
-	"github.com/tfwheel/tfwheel/internal/session"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/term"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/build/bazel"
+	"github.com/tfwheel/tfwheel/internal/build/session"
+	"github.com/tfwheel/tfwheel/internal/command/bundler"
+	"github.com/tfwheel/tfwheel/internal/format/recipe"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 func openStore() (*store.Store, error) { return store.Open(os.Getenv("TFWHEEL_CACHE")) }

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/bazel"
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/testtools"
+	"github.com/tfwheel/tfwheel/internal/build/bazel"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

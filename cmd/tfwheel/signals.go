@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tfwheel/tfwheel/internal/term"
+	"github.com/tfwheel/tfwheel/internal/text/term"
 )
 
 // longestShutdown is how long we go on after a signal, even if some work never looks up.

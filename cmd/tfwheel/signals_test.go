@@ -17,8 +17,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tfwheel/tfwheel/internal/sample"
-	"github.com/tfwheel/tfwheel/internal/testtools"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
 )
 
 // openTerminal returns the two ends of a pseudo-terminal.

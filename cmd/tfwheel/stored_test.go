@@ -11,15 +11,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/archive"
-	"github.com/tfwheel/tfwheel/internal/bundle"
-	"github.com/tfwheel/tfwheel/internal/lock"
-	"github.com/tfwheel/tfwheel/internal/recipe"
-	"github.com/tfwheel/tfwheel/internal/report"
-	"github.com/tfwheel/tfwheel/internal/sample"
-	"github.com/tfwheel/tfwheel/internal/slot"
-	"github.com/tfwheel/tfwheel/internal/store"
-	"github.com/tfwheel/tfwheel/internal/verify"
+	"github.com/tfwheel/tfwheel/internal/build/slot"
+	"github.com/tfwheel/tfwheel/internal/format/bundle"
+	"github.com/tfwheel/tfwheel/internal/format/lock"
+	"github.com/tfwheel/tfwheel/internal/format/recipe"
+	"github.com/tfwheel/tfwheel/internal/format/report"
+	"github.com/tfwheel/tfwheel/internal/system/archive"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
 )
 
 // storedDir has what version 1 of each format stored for the sample, less other people's packages.

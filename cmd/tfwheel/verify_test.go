@@ -12,10 +12,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/testtools"
-	"github.com/tfwheel/tfwheel/internal/verify"
-	"github.com/tfwheel/tfwheel/internal/wheel"
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/format/wheel"
+	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 	"github.com/tfwheel/tfwheel/toolchains"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tfwheel/tfwheel/internal/finding"
-	"github.com/tfwheel/tfwheel/internal/testtrees"
+	"github.com/tfwheel/tfwheel/internal/dev/testtrees"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
 func testUnderWine(u *user, sampleWheel string) {

@@ -1,0 +1,112 @@
+package launcher
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/system/store"
+)
+
+// MaxBytes is the most that a folder keeps of precompiled headers, beside those used within the last minute.
+const MaxBytes = 8 << 30
+
+// Folder is where the compiles of one slot share their work.
+type Folder string
+
+func (f Folder) ofHeaders() string { return filepath.Join(string(f), "headers") }
+
+func (f Folder) ofObjects() string { return filepath.Join(string(f), "objects") }
+
+// ofThisRun holds what is true only while the tree and the machine stay as they are. All else is named by its content.
+func (f Folder) ofThisRun() string { return filepath.Join(string(f), "run") }
+
+// Prepare readies the folder for a run of Bazel. Without it, every compile is plain.
+func (f Folder) Prepare() error {
+	return errors.Join(os.RemoveAll(f.ofThisRun()), os.MkdirAll(f.ofThisRun(), 0o755), os.MkdirAll(f.ofHeaders(), 0o755), os.MkdirAll(f.ofObjects(), 0o755))
+}
+
+// trimHeaders removes the precompiled headers that have gone unused longest.
+func (f Folder) trimHeaders(maxBytes int64) {
+	names, _ := os.ReadDir(f.ofHeaders())
+	var headers []fs.FileInfo
+	for _, name := range names {
+		if info, err := name.Info(); err == nil {
+			headers = append(headers, info)
+		}
+	}
+	slices.SortFunc(headers, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var total int64
+	for _, header := range headers {
+		total += header.Size()
+		// A compiler may be about to open a recent one.
+		if total > maxBytes && time.Since(header.ModTime()) > time.Minute {
+			_ = os.Remove(filepath.Join(f.ofHeaders(), header.Name()))
+		}
+	}
+}
+
+// offerObject notes where Bazel keeps the object of a key, so that it takes no room here.
+func (f Folder) offerObject(key, object string) {
+	if digest, err := store.FileDigest(object); err == nil {
+		_ = os.WriteFile(filepath.Join(f.ofObjects(), key), []byte(digest+" "+object), 0o644)
+	}
+}
+
+// reuseObject copies the object of a key, if Bazel still has it as it was compiled.
+func (f Folder) reuseObject(key, object string) bool {
+	note, _ := os.ReadFile(filepath.Join(f.ofObjects(), key))
+	digest, earlier, _ := strings.Cut(string(note), " ")
+	content, err := os.ReadFile(earlier)
+	return err == nil && store.Digest(content) == digest && os.WriteFile(object, content, 0o644) == nil
+}
+
+// Outcome is what came of a compile.
+type Outcome string
+
+// A source was compiled as it stands, with shared headers, as it stands after the shared way failed, or not at all.
+// Precompiled counts the making of shared headers.
+const (
+	Plain       Outcome = "plain"
+	Shared      Outcome = "shared"
+	Retried     Outcome = "retried"
+	Reused      Outcome = "reused"
+	Precompiled Outcome = "precompiled"
+)
+
+const (
+	outcomesFile = "outcomes.log"
+	retriesFile  = "retries.log"
+)
+
+func (f Folder) record(outcome Outcome, name string) {
+	f.appendTo(outcomesFile, fmt.Sprintf("%s %s\n", outcome, name))
+}
+
+// note keeps why a source could not use shared headers.
+func (f Folder) note(source string, reason error) {
+	f.appendTo(retriesFile, fmt.Sprintf("%s: %.2000s\n", source, reason))
+}
+
+func (f Folder) appendTo(name, text string) {
+	if file, err := os.OpenFile(filepath.Join(f.ofThisRun(), name), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644); err == nil {
+		_, _ = file.WriteString(text)
+		_ = file.Close()
+	}
+}
+
+// Outcomes counts what came of the compiles since [Folder.Prepare].
+func (f Folder) Outcomes() map[Outcome]int {
+	counts := map[Outcome]int{}
+	text, _ := os.ReadFile(filepath.Join(f.ofThisRun(), outcomesFile))
+	for line := range strings.Lines(string(text)) {
+		outcome, _, _ := strings.Cut(line, " ")
+		counts[Outcome(outcome)]++
+	}
+	return counts
+}

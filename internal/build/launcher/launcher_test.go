@@ -1,0 +1,218 @@
+//go:build linux
+
+package launcher
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/system/host"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/text/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+const (
+	target = "bazel-out/k8-opt/bin/"
+	tools  = "bazel-out/k8-opt-exec-50AE0418/bin/"
+)
+
+// execRoot is a folder as Bazel gives it to actions. Its core/kernel.h is large and widely used.
+type execRoot struct {
+	*testing.T
+	compiler Compiler
+	folder   Folder
+}
+
+func withEachCompiler(t *testing.T, test func(execRoot)) {
+	gcc, err := exec.LookPath("gcc")
+	check(t, err)
+	headers := slices.MinFunc([]string{"12", host.Measure(t.Context()).Libstdcxx}, version.Compare)
+	clang := testtools.Install(t, toolchains.Request{Kind: toolchains.Clang, Version: "17", Libstdcxx: headers})
+	for name, compiler := range map[string]Compiler{"gcc": {Path: gcc}, "clang": {Path: clang.Path, IsClang: true}} {
+		t.Run(name, func(t *testing.T) {
+			r := execRoot{T: t, compiler: compiler, folder: Folder(t.TempDir())}
+			t.Chdir(t.TempDir())
+			check(t, r.folder.Prepare())
+			r.write("core/base.h", "#pragma once\n#include <cstddef>\n#include <cstdio>\n#include <type_traits>\n"+
+				"#ifdef USE_THREADS\ninline int threads() { return 4; }\n#else\ninline int threads() { return 1; }\n#endif\n")
+			r.writeKernelHeader(7)
+			for i := range leastIncluders {
+				r.write(fmt.Sprintf("ops/op%d.cc", i), `#include "core/kernel.h"`)
+			}
+			test(r)
+		})
+	}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (r execRoot) write(name, text string) {
+	check(r.T, store.WriteFile(name, []byte(text+"\n"), 0o644))
+}
+
+func (r execRoot) writeKernelHeader(answer int) {
+	padding := strings.Repeat("extern int a_declaration_that_only_makes_this_header_a_large_one;\n", leastBytes/60)
+	r.write("core/kernel.h", fmt.Sprintf("#ifndef KERNEL_H\n#define KERNEL_H\n#include \"core/base.h\"\n%s"+
+		"inline int answer() { return %d; }\nstruct Pair { char a; int b; };\n#endif", padding, answer))
+}
+
+// compile returns the object, having checked what came of it.
+func (r execRoot) compile(want Outcome, output, source string, flags ...string) string {
+	r.Helper()
+	object := output + filepath.Base(source) + ".o"
+	check(r.T, os.MkdirAll(output, 0o755))
+	before := r.folder.Outcomes()[want]
+	args := slices.Concat([]string{"-O1", "-std=c++17", "-MD", "-MF", object + ".d", "-frandom-seed=" + object, "-iquote", ".", "-iquote", output}, flags)
+	if status := Run(r.folder, r.compiler, append(args, "-c", source, "-o", object)); status != 0 {
+		r.Fatalf("compiling %s ends with status %d", source, status)
+	}
+	if outcomes := r.folder.Outcomes(); outcomes[want] != before+1 {
+		reasons, _ := os.ReadFile(filepath.Join(r.folder.ofThisRun(), retriesFile))
+		r.Errorf("%s is not %s: %v\n%s", source, want, outcomes, reasons)
+	}
+	return object
+}
+
+// wantPrinted compiles a program that starts with preamble and prints an expression.
+func (r execRoot) wantPrinted(outcome Outcome, preamble, expression, want string, flags ...string) string {
+	r.Helper()
+	r.write("app/main.cc", preamble+"\nint main() { std::printf(\"%d\", int("+expression+")); }")
+	object := r.compile(outcome, target, "app/main.cc", flags...)
+	if out, err := exec.Command("g++", "-no-pie", object, "-o", "main").CombinedOutput(); err != nil {
+		r.Fatalf("%v: %s", err, out)
+	}
+	if got, _ := exec.Command("./main").Output(); string(got) != want {
+		r.Errorf("%s is %s, want %s", expression, got, want)
+	}
+	return object
+}
+
+func (r execRoot) wantPrecompiled(count int) {
+	r.Helper()
+	if got := r.folder.Outcomes()[Precompiled]; got != count {
+		r.Errorf("headers were precompiled %d times, want %d", got, count)
+	}
+}
+
+func TestSourcesShareAHeaderWhateverComesBeforeIt(t *testing.T) {
+	withEachCompiler(t, func(r execRoot) {
+		r.write("app/own.h", "#include <unistd.h>\n#include \"core/base.h\"\nconst char text[] = R\"(\n#include <no>\n\n# 1 \"no\" 2\n)\";")
+		r.wantPrinted(Shared, `#include "core/kernel.h"`, "answer()", "7")
+		object := r.wantPrinted(Shared, "#include \"app/own.h\"\n#include \"core/kernel.h\"", "answer() + sizeof text", "35", "-DUNRELATED", "-Iother", "-Wall", "-Werror")
+		r.wantPrecompiled(1)
+		listed, err := os.ReadFile(object + ".d")
+		check(r.T, err)
+		for _, file := range []string{"app/main.cc", "app/own.h", "core/kernel.h", "core/base.h"} {
+			if !strings.Contains(string(listed), file) {
+				r.Errorf("Bazel is not told of %s: %s", file, listed)
+			}
+		}
+		r.wantPrinted(Shared, "#include \"core/kernel.h\"\n\n", "__builtin_LINE()", "4")
+		r.wantPrinted(Plain, `#include "core/base.h"`, "threads()", "1")
+	})
+}
+
+func TestAHeaderIsNeverOneMadeUnderOtherMacrosOrFlags(t *testing.T) {
+	withEachCompiler(t, func(r execRoot) {
+		const kernel = "#include \"core/kernel.h\"\n"
+		r.wantPrinted(Shared, kernel, "threads()", "1")
+		r.wantPrinted(Shared, "#define USE_THREADS\n"+kernel, "threads()", "4")
+		r.wantPrinted(Shared, kernel, "threads() + 1", "5", "-DUSE_THREADS")
+		r.wantPrinted(Shared, "#include \"core/base.h\"\n#define USE_THREADS\n"+kernel, "threads()", "1")
+		r.wantPrecompiled(2)
+		r.wantPrinted(Shared, kernel, "sizeof(Pair)", "5", "-fpack-struct")
+		r.wantPrinted(Retried, "#include <cstdio>\n#pragma pack(1)\n"+kernel, "sizeof(Pair)", "5")
+		r.wantPrinted(Retried, "#include \"core/base.h\"\nnamespace inner {\n"+kernel+"}", "inner::answer()", "7")
+		r.wantPrinted(Retried, "#define _FILE_OFFSET_BITS 64\n"+kernel, "answer()", "7")
+	})
+}
+
+func TestAChangedHeaderIsPrecompiledAgain(t *testing.T) {
+	withEachCompiler(t, func(r execRoot) {
+		r.wantPrinted(Shared, `#include "core/kernel.h"`, "answer()", "7")
+		r.writeKernelHeader(8)
+		r.wantPrinted(Shared, `#include "core/kernel.h"`, "answer()", "8")
+		r.wantPrecompiled(2)
+
+		// Now the header needs what its includer declares first, so it does not compile alone.
+		r.write("core/base.h", "#include <cstdio>\ninline int threads() { return declared_first; }")
+		r.wantPrinted(Retried, "const int declared_first = 3;\n#include \"core/kernel.h\"", "threads()", "3")
+		r.write("app/main.cc", "#include \"core/kernel.h\"")
+		if status := Run(r.folder, r.compiler, []string{"-MD", "-MF", "main.d", "-iquote", ".", "-c", "app/main.cc", "-o", "main.o"}); status != 1 {
+			r.Errorf("a source with an error ends with status %d", status)
+		}
+	})
+}
+
+func TestToolsAndTheWheelShareAnObject(t *testing.T) {
+	withEachCompiler(t, func(r execRoot) {
+		for _, output := range []string{target, tools} {
+			r.write(output+"made.cc", "#include \"core/kernel.h\"\nconst char *name() { return __FILE__; }\nint count() { return threads(); }")
+		}
+		digest := func(object string) string {
+			digest, err := store.FileDigest(object)
+			check(r.T, err)
+			return digest
+		}
+		first := digest(r.compile(Shared, tools, tools+"made.cc", "-g0", "-w"))
+		if digest(r.compile(Reused, target, target+"made.cc", "-fPIC", "-Wall", "-Wno-deprecated", "-DUNRELATED")) != first {
+			r.Error("the reused object is another")
+		}
+		r.compile(Shared, target, target+"made.cc", "-fPIC", "-DUSE_THREADS")
+
+		// Bazel has replaced the first object, so it cannot serve. The result is the same whichever side compiles.
+		r.write(tools+"made.cc.o", "another object")
+		if digest(r.compile(Shared, target, target+"made.cc", "-fPIC")) != first {
+			r.Error("the wheel's object depends on which configuration came first")
+		}
+	})
+}
+
+func TestOnlyKnownCommandsAreTouched(t *testing.T) {
+	const usual = "-MD -MF a.d -c a.cc -o a.o"
+	for line, want := range map[string]bool{
+		usual: true, usual + " -O2 -mavx2 -fno-exceptions -D A -isystem b -Wno-error": true,
+		usual + " -g": false, usual + " -x cuda": false, usual + " -fprofile-use": false, usual + " -Wa,--noexecstack": false,
+		usual + " @more": false, usual + " -mllvm -x": false, "-MD -MF a.d -c a.S -o a.o": false, "-c a.cc -o a.o": false, "a.o -o a": false,
+	} {
+		if _, got := parseCommand(strings.Fields(line)); got != want {
+			t.Errorf("%s is understood: %t", line, got)
+		}
+	}
+}
+
+func TestTheLongestUnusedHeadersGoFirst(t *testing.T) {
+	folder := Folder(t.TempDir())
+	check(t, folder.Prepare())
+	ages := map[string]time.Duration{"in use": 0, "just made": time.Second, "recent": time.Hour, "old": 2 * time.Hour}
+	for name, age := range ages {
+		file := filepath.Join(folder.ofHeaders(), name)
+		check(t, os.WriteFile(file, make([]byte, 10), 0o644))
+		check(t, os.Chtimes(file, time.Time{}, time.Now().Add(-age)))
+	}
+	for _, step := range []struct {
+		limit int64
+		gone  string
+	}{{30, "old"}, {0, "recent"}} {
+		folder.trimHeaders(step.limit)
+		delete(ages, step.gone)
+		left, _ := filepath.Glob(filepath.Join(folder.ofHeaders(), "*"))
+		if _, err := os.Stat(filepath.Join(folder.ofHeaders(), step.gone)); err == nil || len(left) != len(ages) {
+			t.Errorf("within %d bytes %v are left, want %v", step.limit, left, slices.Sorted(maps.Keys(ages)))
+		}
+	}
+}

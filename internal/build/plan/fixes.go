@@ -1,0 +1,78 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/internal/text/finding"
+	"github.com/tfwheel/tfwheel/patches"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// toolVersions returns what the known fixes go by.
+func (p *planner) toolVersions() map[string]string {
+	tools, compiler := p.Toolchain, p.Toolchain.Compiler
+	versions := map[string]string{"bazel": tools.Bazel.Version, "glibc": cmp.Or(compiler.Glibc, p.Machine.Glibc), "cuda": tools.CUDA.Version, "rocm": tools.ROCm.Version}
+	if !tools.TreeCompiler {
+		versions[string(compiler.Kind)] = compiler.Version
+		versions["lld"], versions["assembler"], versions["libstdc++"] = compiler.LLD, compiler.Assembler, libstdcxxOf(compiler)
+	}
+	if !tools.ByClang {
+		versions["nvcc"] = tools.CUDA.Version
+	}
+	for _, extension := range tools.CPUExtensions {
+		versions["cpu:"+extension] = "1"
+	}
+	if slices.ContainsFunc(tools.Capabilities, func(c toolchains.Capability) bool { return c.Variant != "" }) {
+		versions["capability:variant"] = "1"
+	}
+	return versions
+}
+
+// lockAllows is false for a file that the lock's build did not edit. A fix that was written since must not change that build.
+func (p *planner) lockAllows(path string) bool {
+	return p.Locked == nil || p.Locked.Edits[path] != ""
+}
+
+// fixTree applies the known fixes of the tree's own files, and returns them.
+func (p *planner) fixTree(versions map[string]string) []patches.Fix {
+	fixes := slices.DeleteFunc(patches.Fixes(p.overlay, versions), func(fix patches.Fix) bool {
+		return slices.ContainsFunc(fix.Edits, func(edit patches.Edit) bool { return !p.lockAllows(edit.Path) })
+	})
+	for _, fix := range fixes {
+		p.overlay.Apply(fix.Edits...)
+	}
+	return fixes
+}
+
+// announce notes each fix, and returns their flags after the recipe's, each once.
+func (p *planner) announce(fixes []patches.Fix) (cxxFlags, bazelFlags []string) {
+	add := func(flags []string) (added []string) {
+		for _, flag := range flags {
+			// A word such as -include belongs to the one after it, and may well come twice.
+			if !slices.Contains(cxxFlags, flag) || !strings.HasPrefix(flag, "-") || slices.Contains([]string{"-include", "-isystem", "-I", "-D"}, flag) {
+				cxxFlags, added = append(cxxFlags, flag), append(added, flag)
+			}
+		}
+		return added
+	}
+	add(p.Recipe.Compiler.CxxFlags)
+	for _, fix := range fixes {
+		changes := add(fix.CxxFlags)
+		for _, flag := range fix.BazelFlags {
+			if !slices.Contains(bazelFlags, flag) {
+				bazelFlags, changes = append(bazelFlags, flag), append(changes, flag)
+			}
+		}
+		for _, edit := range fix.Edits {
+			if change := "an edit of " + edit.Path; !slices.Contains(changes, change) {
+				changes = append(changes, change)
+			}
+		}
+		if len(changes) > 0 {
+			p.Findings.Add(finding.Notef(finding.ID(fix.ID), "%s; added %s", fix.Why, strings.Join(changes, " ")).WithFix("Nothing to do."))
+		}
+	}
+	return cxxFlags, bazelFlags
+}

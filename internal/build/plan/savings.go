@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tfwheel/tfwheel/bazelrc"
+	"github.com/tfwheel/tfwheel/internal/build/spec"
+	"github.com/tfwheel/tfwheel/internal/system/store"
+	"github.com/tfwheel/tfwheel/internal/text/finding"
+	"github.com/tfwheel/tfwheel/internal/text/redact"
+	"github.com/tfwheel/tfwheel/internal/text/version"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+// quickStartFlags returns the startup options that shorten a call of Bazel which has no server to go back to.
+func (p *planner) quickStartFlags() []string {
+	// On few cores, the optimising JIT takes more from a short run than it gives back. Later Bazels work longer, and hash in Java.
+	if p.Machine.Cores > 4 || version.AtLeast(p.Bazel.Version, "0.5") {
+		return nil
+	}
+	return []string{"--host_jvm_args=-XX:TieredStopAtLevel=1"}
+}
+
+// savingFlags returns the options by which a build compiles less than one by hand.
+func (p *planner) savingFlags() (flags []string) {
+	bazel, tools, settings := p.Bazel.Version, p.Toolchain, p.Recipe.Bazel
+	// Windows has no PIC.
+	if bazelrc.Knows(bazel, "--distinct_host_configuration") && p.Machine.OS != "windows" {
+		// Each source is then compiled once, and not as PIC, as non-PIC and as a host tool.
+		flags = append(flags, "--force_pic", "--distinct_host_configuration=false")
+	}
+	if p.Layout.Launcher && len(flags) == 0 {
+		// The launcher gives the build's tools the wheel's objects, which are PIC.
+		flags = append(flags, "--force_pic")
+	}
+	if !bazelrc.Knows(bazel, "--disk_cache") {
+		return flags
+	}
+	// Bazel knows a compiler by its path alone, and would take an earlier one's objects from a cache.
+	toolchain := "TFWHEEL_TOOLCHAIN=" + store.Key(spec.Placed(tools.Compiler), tools.Compiler.Glibc, spec.Placed(tools.CUDA))
+	if tools.ROCm.Kind != "" {
+		toolchain += store.Key(spec.Placed(tools.ROCm))
+	}
+	if tools.CuDNN.Path != "" {
+		toolchain += store.Key(spec.Placed(tools.CuDNN), spec.Placed(tools.NCCL))
+	}
+	flags = append(flags, "--action_env="+toolchain, "--host_action_env="+toolchain, "--remote_download_outputs=all")
+	remotes := p.remotes()
+	// Earlier Bazels refuse a disk cache beside some kinds of remote.
+	if settings.DiskCache != "false" && (len(remotes) == 0 || version.AtLeast(bazel, "5")) {
+		flags = append(flags, "--disk_cache="+cmp.Or(string(settings.DiskCache), p.in.Store.Path("actions")))
+	}
+	for _, remote := range remotes {
+		flags = append(flags, remote.Flag+"="+redact.URL(remote.Address))
+	}
+	if len(remotes) > 0 {
+		flags = append(flags, "--remote_local_fallback", "--remote_instance_name="+settings.RemoteInstance)
+		if settings.RemoteReadOnly {
+			flags = append(flags, "--remote_upload_local_results=false")
+		}
+		if settings.RemoteExecutor != "" {
+			flags = append(flags, "--incompatible_list_based_execution_strategy_selection", "--spawn_strategy=remote,standalone")
+		}
+	}
+	return bazelrc.Spell(bazel, flags...)
+}
+
+// oldestForLauncher are the compilers that first had all the options that the launcher gives.
+var oldestForLauncher = map[toolchains.Kind]string{toolchains.GCC: "8", toolchains.Clang: "11"}
+
+// usesLauncher reports whether compiles share their work. isWrapped says that the compiler's path lies in the cache anyway.
+func (p *planner) usesLauncher(isWrapped bool) bool {
+	r, tools := p.Recipe, p.Toolchain
+	if !r.Compiler.SharesWork() {
+		return false
+	}
+	oldest, isKnown := oldestForLauncher[tools.Compiler.Kind]
+	if !isKnown || !version.AtLeast(tools.Compiler.Version, oldest) || tools.TreeCompiler || tools.ByClang || tools.ROCm.Kind != "" {
+		return false
+	}
+	// The compiler's path is in each cache key, and one in our cache would keep other users from finding these objects.
+	sharesObjects := r.Bazel.RemoteCache != "" || r.Bazel.DiskCache != "" && r.Bazel.DiskCache != "false"
+	return p.actionsRunInOutputBase() && r.Bazel.RemoteExecutor == "" && (isWrapped || !sharesObjects)
+}
+
+// remotes returns the remote cache and executor that the build uses.
+func (p *planner) remotes() (remotes []spec.Remote) {
+	settings := p.Recipe.Bazel
+	for _, remote := range []spec.Remote{{Flag: "--remote_cache", Address: settings.RemoteCache}, {Flag: "--remote_executor", Address: settings.RemoteExecutor}} {
+		if remote.Address != "" && !p.in.Offline && bazelrc.Knows(p.Bazel.Version, "--remote_cache") {
+			remotes = append(remotes, remote)
+		}
+	}
+	return remotes
+}
+
+func (p *planner) checkRemotes() {
+	switch settings := p.Recipe.Bazel; {
+	case settings.RemoteCache+settings.RemoteExecutor == "" || p.in.Offline:
+	case len(p.remotes()) == 0:
+		p.Findings.Add(finding.Warnf(finding.RemoteUnusable, "Bazel %s is too old for a remote cache or executor, so it builds everything here", p.Bazel.Version).
+			WithFix("Nothing to do. They work from Bazel 0.26.1 on."))
+	case strings.HasPrefix(p.Layout.CC, p.in.Store.Path()):
+		p.Findings.Add(finding.Notef(finding.RemoteUnusable, "the compiler lies in the cache, so only machines that have it at %s share this build's objects", p.Layout.CC).
+			WithFix("Give TFWHEEL_CACHE the same path on each machine."))
+	}
+}

@@ -1,0 +1,47 @@
+//go:build linux
+
+package product
+
+import (
+	"archive/zip"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/internal/system/proc"
+	"github.com/tfwheel/tfwheel/internal/system/pyenv"
+	"github.com/tfwheel/tfwheel/toolchains"
+)
+
+func TestPackagingCompressesOnlyWhereItCannotBeToldNotTo(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx, dir := t.Context(), t.TempDir()
+	python := testtools.Install(t, toolchains.Request{Kind: toolchains.Python, Version: "2.7"})
+	home := filepath.Join(dir, "home")
+	vars := proc.BaseEnv().Inherit("SSL_CERT_FILE", "PIP_CERT", "REQUESTS_CA_BUNDLE", "HTTPS_PROXY", "https_proxy").With(proc.Env{"HOME": home})
+	if index := pyenv.UserIndex(ctx, python.Path); index != "" {
+		vars["PIP_INDEX_URL"] = index
+	}
+	env := pyenv.Env{Dir: filepath.Join(dir, "env"), Base: python, Vars: vars}
+	must(env.Create(ctx))
+	must(os.WriteFile(filepath.Join(dir, "setup.py"), []byte("import setuptools\nsetuptools.setup(name='small', version='1')\n"), 0o644))
+	for pin, want := range map[string]uint16{"wheel==0.33.6": zip.Deflate, "wheel==0.34.2": zip.Store} {
+		must(env.Install(ctx, nil, pin))
+		installed, err := env.Packages(ctx)
+		must(err)
+		must(writePackagingHome(home, installed))
+		must(env.Command(env.Python(), "setup.py", "bdist_wheel").Run(ctx))
+		raw, err := zip.OpenReader(wheelsIn(filepath.Join(dir, "dist"))[0])
+		must(err)
+		if got := raw.File[0].Method; got != want {
+			t.Errorf("with %s the zip method is %d, want %d", pin, got, want)
+		}
+		must(raw.Close())
+	}
+}

@@ -1,0 +1,135 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/cache"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/filesystem"
+
+	"github.com/tfwheel/tfwheel/internal/system/store"
+)
+
+// repository is a git directory, ours or the user's.
+type repository struct {
+	*git.Repository
+	dir string
+	// packs is nil until it is first needed.
+	packs []*idxfile.MemoryIndex
+}
+
+// lacks asks the packs first, where go-git would first look for each of a tree's files on disk.
+func (r *repository) lacks(hash plumbing.Hash) bool {
+	if r.packs == nil {
+		r.packs = []*idxfile.MemoryIndex{}
+		names, _ := fs.Glob(os.DirFS(r.dir), "objects/pack/*.idx")
+		for _, name := range names {
+			index := idxfile.NewMemoryIndex()
+			if content, err := os.ReadFile(filepath.Join(r.dir, name)); err == nil && idxfile.NewDecoder(bytes.NewReader(content)).Decode(index) == nil {
+				r.packs = append(r.packs, index)
+			}
+		}
+	}
+	for _, pack := range r.packs {
+		if packed, _ := pack.Contains(hash); packed {
+			return false
+		}
+	}
+	if r.Storer.HasEncodedObject(hash) == nil {
+		return false
+	}
+	// Only this also looks where a shared clone borrows from.
+	_, err := r.Storer.EncodedObject(plumbing.BlobObject, hash)
+	return errors.Is(err, plumbing.ErrObjectNotFound)
+}
+
+func isBare(dir string) bool {
+	_, noHead := os.Stat(filepath.Join(dir, "HEAD"))
+	_, noObjects := os.Stat(filepath.Join(dir, "objects"))
+	return noHead == nil && noObjects == nil
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, ".git"))
+	return err == nil || isBare(dir)
+}
+
+func openRepository(dir string) (*repository, error) {
+	gitDir := dir
+	if !isBare(dir) {
+		gitDir = filepath.Join(dir, ".git")
+	}
+	if !isBare(gitDir) {
+		// A work tree or a submodule, whose .git is a file.
+		opened, err := git.PlainOpenWithOptions(dir, &git.PlainOpenOptions{EnableDotGitCommonDir: true})
+		return &repository{Repository: opened, dir: dir}, err
+	}
+	storage := filesystem.NewStorageWithOptions(osfs.New(gitDir), cache.NewObjectLRUDefault(),
+		filesystem.Options{MaxOpenDescriptors: 16, AlternatesFS: osfs.New("/")})
+	opened, err := git.Open(storage, nil)
+	return &repository{Repository: opened, dir: gitDir}, err
+}
+
+// commit resolves a branch, a tag or a hash, which may be short.
+func (r *repository) commit(ref string) (*object.Commit, error) {
+	hash, err := r.ResolveRevision(plumbing.Revision(ref))
+	if err != nil {
+		if hash, err = r.ResolveRevision(plumbing.Revision("origin/" + ref)); err != nil {
+			return nil, err
+		}
+	}
+	return r.CommitObject(*hash)
+}
+
+func (c Cache) openGit(ctx context.Context, address, ref string) (*Snapshot, error) {
+	repo, commit, err := c.findCommit(ctx, address, ref)
+	if err != nil {
+		return nil, err
+	}
+	tree := &gitFS{mounts: map[string]gitEntry{}, trees: map[plumbing.Hash][]gitEntry{}, lacking: map[plumbing.Hash][]string{}}
+	snapshot := &Snapshot{FS: tree, Commit: commit.Hash.String(), Time: commit.Committer.When}
+	snapshot.isFetched = filepath.Dir(repo.dir) == c.Store.Path("git")
+	tree.mounts["."] = gitEntry{object.TreeEntry{Name: ".", Mode: filemode.Dir, Hash: commit.TreeHash}, repo}
+	return snapshot, c.mountSubmodules(ctx, snapshot, tree, ".", address)
+}
+
+// lockRepository takes a cache repository for writing, and makes it if it is absent or damaged.
+func lockRepository(ctx context.Context, dir string) (release func(), err error) {
+	unlock, err := store.Lock(ctx, dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !store.Intact(dir) {
+		if err = os.RemoveAll(dir); err == nil {
+			_, err = git.PlainInit(dir, true)
+		}
+		if err = errors.Join(err, store.Finish(dir)); err != nil {
+			store.Unfinish(dir)
+			unlock()
+			return nil, err
+		}
+	}
+	// Nobody else writes while we hold the lock, so these are a killed run's.
+	for name := range store.SealOf(dir) {
+		if strings.HasSuffix(name, ".lock") || strings.HasPrefix(path.Base(name), "tmp_") {
+			_ = os.Remove(filepath.Join(dir, name))
+		}
+	}
+	return func() {
+		// Where this fails, the old seal costs the next run a fetch at most.
+		_ = store.Finish(dir)
+		unlock()
+	}, nil
+}

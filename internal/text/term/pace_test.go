@@ -1,0 +1,24 @@
+package term
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tfwheel/tfwheel/internal/build/bazel"
+)
+
+func TestTimeLeftGoesByTheRecentRate(t *testing.T) {
+	var p pace
+	start := time.Unix(0, 0)
+	if got := p.left(start, bazel.Progress{Total: 2000}); got != "" {
+		t.Errorf("with no rate yet, the estimate is %q", got)
+	}
+	// A thousand cached actions go by at once, and then ten a minute.
+	got := ""
+	for minute := range 11 {
+		got = p.left(start.Add(time.Duration(minute)*time.Minute+time.Second), bazel.Progress{Done: 1000 + 10*minute, Total: 2000})
+	}
+	if want := ", about 90 min left"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
