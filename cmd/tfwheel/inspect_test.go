@@ -10,11 +10,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
 	"github.com/tfwheel/tfwheel/internal/format/wheel"
 	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
 func TestInspectAgreesWithAuditwheel(t *testing.T) {
+	testtools.Slow(t)
 	t.Parallel()
 	u := newUserWithEmptyCache(t)
 	const name = "small-1.0-py3-none-linux_x86_64.whl"

@@ -107,7 +107,7 @@ func TestEachExampleIsPlanned(t *testing.T) {
 			`+    commit = "1eca1d3"`, ":build_pip_package //tensorflow/cc:tutorials_example_trainer",
 		}},
 	}
-	paths, _ := filepath.Glob("../../examples/*.toml")
+	paths, _ := filepath.Glob("../../../examples/*.toml")
 	if len(paths) != len(examples) {
 		t.Fatalf("the examples are %v", paths)
 	}

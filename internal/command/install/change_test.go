@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
 	"github.com/tfwheel/tfwheel/internal/system/store"
 	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
@@ -82,6 +83,7 @@ func wantState(t *testing.T, root string, want map[string]string) {
 }
 
 func TestAnEnvironmentIsChangedInPlace(t *testing.T) {
+	testtools.Slow(t)
 	root := t.TempDir()
 	run(t, "python3", "-m", "venv", "--without-pip", root)
 	e, err := Look(t.Context(), root)

@@ -21,7 +21,7 @@ type object = map[string]any
 
 // meanings returns the reference's last cell for each key, by its table's name and its own.
 func meanings(t *testing.T) map[string]string {
-	page, err := os.ReadFile("../../docs/recipe.md")
+	page, err := os.ReadFile("../../../docs/recipe.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -108,8 +108,8 @@ func TestTheSchemaTakesTheExamplesAndNoMisspeltKey(t *testing.T) {
 		}
 		return schema.Validate(recipe)
 	}
-	examples, _ := filepath.Glob("../../examples/*.toml")
-	for _, path := range append(examples, "../../examples/nightly/tfwheel.toml", "../../tensorflow/sample/tfwheel.toml") {
+	examples, _ := filepath.Glob("../../../examples/*.toml")
+	for _, path := range append(examples, "../../../examples/nightly/tfwheel.toml", "../../tensorflow/sample/tfwheel.toml") {
 		if text, err := os.ReadFile(path); err != nil || validate(text) != nil {
 			t.Errorf("%s: %v %v", path, err, validate(text))
 		}

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
 	"github.com/tfwheel/tfwheel/internal/text/version"
 )
 
@@ -64,6 +65,7 @@ func crossBuild(t *testing.T, goos, goarch string) []byte {
 }
 
 func TestMachOAgreesWithTheStandardLibrary(t *testing.T) {
+	testtools.Slow(t)
 	t.Parallel()
 	program := crossBuild(t, "darwin", "arm64")
 	var want []string
@@ -80,6 +82,7 @@ func TestMachOAgreesWithTheStandardLibrary(t *testing.T) {
 }
 
 func TestWindowsWheelForCUDA9(t *testing.T) {
+	testtools.Slow(t)
 	t.Parallel()
 	program := crossBuild(t, "windows", "amd64")
 	_, dll, _ := strings.Cut(must(must(pe.NewFile(bytes.NewReader(program))).ImportedSymbols())[0], ":")
