@@ -126,6 +126,10 @@ func (r remote) git(ctx context.Context, earlier error, args ...string) (string,
 	env := proc.BaseEnv().Inherit("HOME", "XDG_CONFIG_HOME", "SSH_AUTH_SOCK", "GIT_SSH_COMMAND", "GIT_SSL_CAINFO").With(proc.Env{"GIT_TERMINAL_PROMPT": "0"})
 	if settings, err := r.http(); err == nil {
 		env["http_proxy"], env["https_proxy"] = settings.proxy.URL, settings.proxy.URL
+		if earlier == nil {
+			// git would first ask with no password, which not every proxy lets it go on from.
+			env["GIT_HTTP_PROXY_AUTHMETHOD"] = "basic"
+		}
 		if login, ok := settings.auth.(*githttp.BasicAuth); ok {
 			header := "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(login.Username+":"+login.Password))
 			env = env.With(proc.Env{"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "http." + r.config().URLs[0] + ".extraHeader", "GIT_CONFIG_VALUE_0": header})
