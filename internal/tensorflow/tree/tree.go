@@ -173,7 +173,9 @@ func (r reader) readPrograms(f *Facts) {
 	}
 	f.BuildPrograms = calls(r.text("configure"), "swig", "perl")
 	f.GNURealpath = strings.Contains(r.text("tensorflow/tensorflow.bzl"), "realpath --relative-to")
-	f.PackagePrograms = calls(r.text(PipPackage+"/build_pip_package.sh", PipPackage+"/build_pip_package.py"), "rsync", "patchelf")
+	// A fork may have both scripts, and either may call the other.
+	packaging := r.text(PipPackage+"/build_pip_package.sh") + "\n" + r.text(PipPackage+"/build_pip_package.py")
+	f.PackagePrograms = calls(packaging, "rsync", "patchelf")
 }
 
 func (r reader) readDamage(f *Facts) {

@@ -50,6 +50,14 @@ func TestFactsOfEachRelease(t *testing.T) {
 	}
 }
 
+func TestATreeWithBothPackagingScriptsGetsTheProgramsOfEach(t *testing.T) {
+	files := testtrees.FS(t, "2.19")
+	files[PipPackage+"/build_pip_package.sh"] = &fstest.MapFile{Data: []byte("rsync -a from to\n")}
+	if got := read(t, files).PackagePrograms; !slices.Equal(got, []string{"rsync", "patchelf"}) {
+		t.Errorf("the packaging calls %v", got)
+	}
+}
+
 func TestATreeFromWindowsReadsTheSame(t *testing.T) {
 	for _, release := range testtrees.Releases {
 		files := testtrees.FS(t, release)
