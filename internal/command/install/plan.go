@@ -164,7 +164,7 @@ func (p *Plan) list(tensorflow string) {
 // fromApplePreview takes the folder's wheels as they are: its grpcio and h5py are the only ones of their time that
 // run on Apple silicon, and are not the versions that its TensorFlow asks for. The index has the rest.
 func (p *Plan) fromApplePreview(info *wheel.Info, files []file) error {
-	p.wheel, p.Package, p.Version, p.release = info, pyenv.Normalize(info.Name), info.Version, "2.4.0"
+	p.wheel, p.Package, p.Version, p.release = info, pyenv.Normalize(info.Name), info.Version, "2.4.0rc0"
 	provided := func(name string) bool {
 		return name == "tensorflow" || slices.ContainsFunc(files, func(f file) bool { return f.name == name })
 	}
