@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [faults, releases]
+  build-tags: [faults, long, releases]
 linters:
   default: standard
   enable: [errorlint, misspell, nilnesserr, revive, unconvert, unparam]

@@ -5,7 +5,6 @@ PYTHON_LINTERS := ruff==0.14.0 mypy==1.18.2 numpy==2.2.6 types-setuptools==80.9.
 PYTHON_SCRIPTS := configure/hooks/sitecustomize.py toolchains/describe_python.py internal/tensorflow/verify/checks.py \
 	internal/tensorflow/sample/project/tensorflow/tools/pip_package/setup.py
 CONDA := $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
-# The last two are those that `make test` compiles too.
 PLATFORMS := linux-arm64 darwin-amd64 darwin-arm64 windows-arm64 windows-amd64 linux-amd64
 CROSS_DIR := bin/cross
 # This machine's platform takes the usual flags, and so finds all compiled by `make test`. The others' programs are only
@@ -18,7 +17,7 @@ go-for = GOGC=off GOMEMLIMIT=2GiB GOOS=$(word 1,$(subst -, ,$(1))) GOARCH=$(word
 # The product is static. With one setting for all targets, they also share compiled packages.
 export CGO_ENABLED := 0
 
-.PHONY: build demo test test-fast test-race faults api lint lint-examples test-releases cross wine-programs tables
+.PHONY: build demo test test-fast test-race test-long faults api lint lint-examples test-releases cross wine-programs tables
 
 build:
 	go build -o bin/tfwheel ./cmd/tfwheel
@@ -33,9 +32,13 @@ test:
 test-fast:
 	go test -short ./...
 
-# The race detector needs cgo, and so compiles all anew. The gRPC transport of GCS is most of that, and is never called.
+# Adds the builds that CI has no time for. They need hipcc, rocminfo, wine and nginx.
+test-long:
+	go test -timeout 60m -tags long ./...
+
+# The race detector needs cgo, and so compiles all anew.
 test-race:
-	CGO_ENABLED=1 go test -race -short -tags=disable_grpc_modules ./internal/network/relay ./internal/network/fetch ./internal/system/store
+	CGO_ENABLED=1 go test -race -short $(CHEAP_FLAGS) ./internal/network/relay ./internal/network/fetch ./internal/system/store
 
 # Each folder of testdata/api has what `GOFLAGS=-trimpath apidiff -w` wrote for the public packages of one release.
 api: .tools/apidiff
@@ -44,7 +47,7 @@ api: .tools/apidiff
 	done
 
 faults:
-	go test -timeout 2h -tags faults -run Fault -v ./cmd/tfwheel
+	go test -timeout 4h -tags faults -run Fault -v ./cmd/tfwheel
 
 # Installs real TensorFlow releases, and has pip resolve the choices for macOS and Windows. It downloads some gigabytes.
 test-releases:

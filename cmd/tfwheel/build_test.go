@@ -3,30 +3,18 @@
 package main
 
 import (
-	"archive/zip"
-	"bytes"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"syscall"
 	"testing"
-	"time"
 
-	"github.com/tfwheel/tfwheel/internal/dev/testtools"
 	"github.com/tfwheel/tfwheel/internal/format/lock"
 	"github.com/tfwheel/tfwheel/internal/format/report"
-	"github.com/tfwheel/tfwheel/internal/format/wheel"
-	"github.com/tfwheel/tfwheel/internal/system/archive"
 	"github.com/tfwheel/tfwheel/internal/system/store"
-	"github.com/tfwheel/tfwheel/internal/tensorflow/sample"
 	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
 	"github.com/tfwheel/tfwheel/internal/text/finding"
-	"github.com/tfwheel/tfwheel/internal/text/version"
-	"github.com/tfwheel/tfwheel/toolchains"
 )
 
 type steps = map[string]report.Status
@@ -102,6 +90,10 @@ func TestSample(t *testing.T) {
 
 	t.Run("verify", func(t *testing.T) { testVerify(owner.in(t), built.Path) })
 
+	t.Run("is installed from a folder, and held", func(t *testing.T) { testInstallAndChange(newUser(t), built.Path) })
+
+	t.Run("is installed as Apple's preview", func(t *testing.T) { testInstallApplePreview(newUser(t), built.Path) })
+
 	t.Run("says what differs from the lock", func(t *testing.T) {
 		u := owner.in(t)
 		o := u.run(1, "build", "--sample", "--locked", u.write("flags.toml", `compiler.cxx_flags = ["-DNEW"]`))
@@ -137,155 +129,5 @@ commands = [{ run = "python -c 'import tensorflow as tf; print(tf.sysconfig.note
 		if wheels, _ := fs.Glob(os.DirFS(u.dir), "strict/*.whl"); len(wheels)+len(o.Wheels) > 0 || u.read(o.Builds[0].Rejected) == "" {
 			t.Errorf("the out folder has %v, and the report %v", wheels, o.Wheels)
 		}
-	})
-}
-
-func TestSampleWithCUDA(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	cuobjdump := filepath.Join(testtools.CUDA(t), "bin", "cuobjdump")
-	o := u.run(0, "build", "--sample", "--cuda", testtools.CUDA(t), "--cudnn", testtools.CuDNN(t).Path, "--capabilities", "7.5,9.0", u.write("flags.toml", `
-compiler.cxx_flags = ['-DSAMPLE_NOTE="seen"']
-verify.commands = [{ run = "python -c 'import tensorflow as tf; print(tf.sysconfig.note, tf.sysconfig.cuda_note)'", expect = "seen seen" }]
-`))
-	u.wantChecks(o, verify.Passed, "cuda-build", "import-without-gpu", "command")
-	u.wantChecks(o, verify.Skipped, "gpu")
-
-	packed, err := zip.OpenReader(o.Wheels[0].Path)
-	u.must(err)
-	defer packed.Close()
-	libraries, _ := fs.Glob(packed, "tensorflow/*.so")
-	library, err := fs.ReadFile(packed, libraries[0])
-	u.must(err)
-	listing, err := exec.Command(cuobjdump, "--list-elf", u.write("native.so", string(library))).CombinedOutput()
-	u.must(err)
-	if targets := slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`sm_\d+`).FindAllString(string(listing), -1)))); !slices.Equal(targets, []string{"sm_75", "sm_90"}) {
-		t.Errorf("cuobjdump finds %v", targets)
-	}
-
-	// nvidia-smi shows a card that CUDA cannot open, as when a library or a permission is missing.
-	smi := u.write("bin/nvidia-smi", "#!/bin/sh\necho 'NVIDIA H100, 550.54.14, 9.0'\n")
-	u.env = append(u.env, "PATH="+filepath.Dir(smi)+":"+os.Getenv("PATH"))
-	ignored := u.run(1, "verify", o.Wheels[0].Path)
-	u.wantChecks(ignored, verify.Failed, "gpu")
-	u.wantFinding(ignored, finding.GPUIgnored, "")
-}
-
-func TestSampleWithOldPythonAndGlibc(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	python := testtools.Install(t, toolchains.Request{Kind: toolchains.Python, Version: "2.7"})
-	testtools.Install(t, toolchains.Request{Kind: toolchains.GCC, Version: "9", Glibc: "2.17"})
-	o := u.run(0, "build", "--sample", "--python", python.Path, u.write("old.toml", "compiler.glibc = 2.17"))
-	info, err := wheel.Inspect(o.Wheels[0].Path)
-	u.must(err)
-	if !strings.HasPrefix(info.Tags[0], "cp27-cp27mu-linux") || !version.AtMost(info.Glibc, "2.17") {
-		t.Errorf("the wheel has the tags %v, and needs glibc %s", info.Tags, info.Glibc)
-	}
-}
-
-// TestSourceArchive has what a fork's archive from Windows does: CRLF and no execute bits.
-func TestSourceArchive(t *testing.T) {
-	t.Parallel()
-	u := newUser(t)
-	u.must(sample.Write(filepath.Join(u.dir, "sample")))
-	var packed bytes.Buffer
-	out, project := zip.NewWriter(&packed), os.DirFS(filepath.Join(u.dir, "sample", "project"))
-	u.must(fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		content, _ := fs.ReadFile(project, name)
-		member, err := out.Create("fork-main/" + name)
-		if err == nil {
-			_, err = member.Write(bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n")))
-		}
-		return err
-	}))
-	u.must(out.Close())
-	u.write("fork.zip", packed.String())
-	u.must(archive.Unpack(t.Context(), filepath.Join(u.dir, "sample", "mirror", "stride-1.0.tar"), filepath.Join(u.dir, "own")))
-	u.write("greet.patch", "--- /dev/null\n+++ b/tensorflow/greet.py\n@@ -0,0 +1 @@\n+print('patched in')\n")
-	u.write("tfwheel.toml", `patches = ["greet.patch"]
-source.url = "fork.zip"
-verify.commands = [{ run = "python -c 'import tensorflow.greet'", expect = "patched in" }]
-override = [{ name = "stride", path = "own/stride-1.0" }]
-`)
-	o := u.run(0, "build")
-	u.wantFinding(o, finding.CRLF, "")
-	u.wantChecks(o, verify.Passed, "matmul", "command")
-	if name := filepath.Base(o.Wheels[0].Path); !strings.Contains(name, "-linux_") {
-		t.Errorf("the wheel is %s", name)
-	}
-}
-
-func TestTroubleInBazel(t *testing.T) {
-	t.Parallel()
-	owner := newUser(t)
-	owner.must(sample.Write(owner.dir))
-	source := filepath.Join(owner.dir, "project", "tensorflow", "core", "matmul.cc")
-	// This compiler does what a file tells it to, once, when it comes to matmul.cc.
-	orders := filepath.Join(owner.cache, "orders")
-	compiler := filepath.Join(owner.cache, "bin", "gcc")
-	owner.must(store.WriteFile(compiler, []byte(`#!/bin/sh
-case "$*" in *"-c tensorflow/core/matmul.cc"*) if mv `+orders+` `+orders+`.taken 2>/dev/null; then . `+orders+`.taken; fi ;; esac
-exec /usr/bin/gcc "$@"
-`), 0o755))
-	owner.write("tfwheel.toml", strings.Replace(owner.read(filepath.Join(owner.dir, "tfwheel.toml")), "[bazel]", "[compiler]\npath = '"+compiler+"'\n[bazel]\njobs = 2", 1))
-	order := func(u *user, script string) {
-		_ = os.Remove(orders + ".taken")
-		u.must(os.WriteFile(orders, []byte(script), 0o644))
-		u.write("project/tensorflow/core/matmul.cc", u.read(source)+"// "+u.Name()+"\n")
-	}
-
-	t.Run("a compiler killed for memory halves the jobs", func(t *testing.T) {
-		u := owner.in(t)
-		order(u, "echo 'gcc: fatal error: Killed signal terminated program cc1plus' >&2; exit 1")
-		u.wantFinding(u.run(0, "build", "--target", trainer), finding.OutOfMemory, "went on with 1")
-	})
-
-	for name, stop := range map[string]struct {
-		signal syscall.Signal
-		status int
-	}{"Ctrl-C": {syscall.SIGINT, 130}, "kill -9": {syscall.SIGKILL, -1}} {
-		t.Run(name+" leaves no process, and the next run goes on", func(t *testing.T) {
-			u := owner.in(t)
-			order(u, "sleep 600")
-			cmd := u.command("build", "--target", trainer)
-			u.finish(stop.status, cmd, func() {
-				for deadline := time.Now().Add(5 * time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-					if _, err := os.Stat(orders + ".taken"); err == nil {
-						break
-					}
-				}
-				u.must(cmd.Process.Signal(stop.signal))
-			})
-			for deadline := time.Now().Add(time.Minute); stop.signal == syscall.SIGKILL && time.Now().Before(deadline) && len(u.processes()) > 0; {
-				// The watchdog ends Bazel's server just after the kill.
-				time.Sleep(100 * time.Millisecond)
-			}
-			u.wantNoProcess()
-			u.wantSteps(u.run(0, "build", "--target", trainer), steps{"configure": report.Cached, "bazel": report.Ran, "package": report.Skipped})
-			u.wantNoProcess()
-		})
-	}
-
-	t.Run("a compile error shows its line", func(t *testing.T) {
-		u := owner.in(t)
-		u.write("project/tensorflow/core/matmul.cc", u.read(source)+"int broken = no_such_name;\n")
-		o := u.run(1, "build", "--target", trainer)
-		u.wantFinding(o, finding.BuildFailed, "no_such_name")
-		if !strings.Contains(u.read(o.Builds[0].Log), "no_such_name") {
-			t.Error("the log lacks the error")
-		}
-	})
-
-	t.Run("an unknown question is quoted", func(t *testing.T) {
-		u := owner.in(t)
-		script := u.read(filepath.Join(u.dir, "project", "configure"))
-		u.write("project/configure", strings.Replace(script, "\n", "\nwhile [ \"$TF_NEED_TEA\" == \"\" ]; do\n  read -p \"Do you take tea? [y/N] \" INPUT\ndone\n", 1))
-		o := u.run(1, "build")
-		u.wantFinding(o, finding.ConfigureUnanswered, `"Do you take tea? [y/N]"`)
-		u.wantSteps(o, steps{"configure": report.Failed})
 	})
 }

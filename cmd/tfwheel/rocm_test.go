@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux && long
 
 package main
 
@@ -16,7 +16,7 @@ import (
 	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
-// TestSampleForROCm builds with the distribution's hipcc. The tests of install and of Windows share its wheel.
+// TestSampleForROCm builds with the distribution's hipcc. Two tests of install and those of Windows share its wheel.
 func TestSampleForROCm(t *testing.T) {
 	t.Parallel()
 	owner := newUser(t)
@@ -53,8 +53,7 @@ func TestSampleForROCm(t *testing.T) {
 	})
 
 	for name, test := range map[string]func(*user, string){
-		"is installed from a folder, and held": testInstallAndChange, "is installed from AMD's site": testInstallFromAMD,
-		"is installed as Apple's preview": testInstallApplePreview, "is installed with conda": testInstallWithConda, "is inspected under Wine": testUnderWine,
+		"is installed from AMD's site": testInstallFromAMD, "is installed with conda": testInstallWithConda, "is inspected under Wine": testUnderWine,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

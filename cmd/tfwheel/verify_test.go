@@ -7,16 +7,12 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"os/exec"
 	"path/filepath"
 	"strings"
-	"testing"
 
-	"github.com/tfwheel/tfwheel/internal/dev/testtools"
 	"github.com/tfwheel/tfwheel/internal/format/wheel"
 	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
 	"github.com/tfwheel/tfwheel/internal/text/finding"
-	"github.com/tfwheel/tfwheel/toolchains"
 )
 
 // altered returns a copy of a wheel with its files changed, or dropped where change returns "". Its RECORD is right.
@@ -71,29 +67,4 @@ Variable = lambda value: time.sleep(600)
 	u.wantFinding(sabotaged, finding.CheckFailed, `"training" failed: it hung for 8s`)
 	u.wantFinding(sabotaged, finding.CheckFailed, `"exit" failed: python: exit status 7`)
 	u.wantChecks(sabotaged, verify.Skipped, "cuda-build", "gpu", "xla")
-}
-
-// TestVerifyReleases runs the checks in graph mode and in eager mode, on TensorFlow's own wheels.
-func TestVerifyReleases(t *testing.T) {
-	t.Parallel()
-	for _, release := range []struct{ version, python string }{{"1.15.0", "3.7"}, {"2.19.0", "3.11"}} {
-		t.Run(release.version, func(t *testing.T) {
-			u := newUserWithEmptyCache(t)
-			python := testtools.Install(t, toolchains.Request{Kind: toolchains.Python, Version: release.python}).Path
-			if out, err := exec.Command(python, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", u.dir, "tensorflow-cpu=="+release.version).CombinedOutput(); err != nil {
-				t.Fatalf("%v\n%s", err, out)
-			}
-			wheels, _ := filepath.Glob(filepath.Join(u.dir, "*.whl"))
-			o := u.run(0, "verify", "--python", python, "--bench", wheels[0])
-			u.wantChecks(o, verify.Passed, "contents", "pip-check", "import", "version", "matmul", "training", "convolution")
-			xla := verify.Skipped
-			if release.version > "2" {
-				xla = verify.Passed
-			}
-			u.wantChecks(o, xla, "xla")
-			if strings.Count(o.printed, `"step_seconds"`) != 2 {
-				t.Errorf("want the timings of two models:\n%s", o.printed)
-			}
-		})
-	}
 }

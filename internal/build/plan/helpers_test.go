@@ -160,7 +160,8 @@ func (s *setup) inputs(t *testing.T, files fs.FS) Inputs {
 	}
 	// A test tree keeps what its dependencies hold in a folder of its own.
 	in.ReadDependency = func(d workspace.Dependency, _ []string) (fs.FS, error) { return fs.Sub(files, "downloads/"+d.Name) }
-	in.ReadToolchainRules()
+	// Most test trees do not hold the rules, and plan as a user does who cannot reach them.
+	_ = in.ReadToolchainRules()
 	in.Toolchain = Choose(in.Constraints, s.tools)
 	return in
 }

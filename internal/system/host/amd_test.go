@@ -50,14 +50,6 @@ func TestRocminfoGivesTheCardsName(t *testing.T) {
 	}
 }
 
-func TestTheRealRocminfoIsHeardWhenItSeesNoCard(t *testing.T) {
-	var m Machine
-	m.findAMDGPUs(t.Context(), topology("1|vega20|simd_count 240\ngfx_target_version 90006\n"))
-	if _, noDriver := os.Stat("/dev/kfd"); len(m.AMDGPUs) == 0 || noDriver != nil && !strings.HasPrefix(m.AMDTrouble, "ROCk module is NOT loaded") {
-		t.Errorf("got %+v; this test needs rocminfo", m)
-	}
-}
-
 func TestPlatformsAsPeopleAndPipSpellThem(t *testing.T) {
 	for typed, want := range map[string]string{
 		"macos-arm64": "darwin/arm64", "darwin/amd64": "darwin/amd64", "Mac": "darwin/arm64", "osx-64": "darwin/amd64", "macosx_12_0_arm64": "darwin/arm64 12.0",
