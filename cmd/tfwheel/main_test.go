@@ -203,8 +203,10 @@ func (u *user) processes() (commands []string) {
 		dir, _ := p.Cwd()
 		env, _ := p.Environ()
 		if strings.HasPrefix(dir, u.cache) || strings.Contains(strings.Join(env, "\n"), "TMPDIR="+u.cache) {
-			command, _ := p.Cmdline()
-			commands = append(commands, command)
+			// One that has lost its command line was killed, and runs no more.
+			if command, _ := p.Cmdline(); command != "" {
+				commands = append(commands, command)
+			}
 		}
 	}
 	return commands

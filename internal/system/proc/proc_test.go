@@ -121,6 +121,31 @@ func TestReapEndsOnlyWhatCarriesTheMark(t *testing.T) {
 	}
 }
 
+func TestReapReturnsOnceTheLocksAreFree(t *testing.T) {
+	mark := t.TempDir()
+	lock, err := os.Create(filepath.Join(mark, "lock"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+	// Like Bazel's server, it has much memory to give back before its files are closed.
+	const holder = "import fcntl, sys, time; f = open(sys.argv[1]); fcntl.flock(f, fcntl.LOCK_EX); heap = b'x' * 2**29; print(flush=True); time.sleep(60)"
+	cmd := exec.CommandContext(t.Context(), "python3", "-c", holder, lock.Name())
+	cmd.Env = append(os.Environ(), "PROC_TEST_MARK="+mark)
+	ready, err := cmd.StdoutPipe()
+	if err := errors.Join(err, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Wait() })
+	if _, err := ready.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	proc.Reap("PROC_TEST_MARK", mark)
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		t.Errorf("the lock is still held: %v", err)
+	}
+}
+
 func TestReapEndsWhatStartsMeanwhile(t *testing.T) {
 	mark := t.TempDir()
 	const starter = `for i in $(seq 300); do (sleep 20 & echo $! >> "$PROC_TEST_MARK/started"); done`

@@ -41,23 +41,36 @@ func isInside(path, dir string) bool {
 }
 
 func reap(isOurs func(*process.Process) bool) {
-	// One may start another while it is being found, and a killed one keeps its variables until it has stopped writing.
-	for found, deadline := true, time.Now().Add(10*time.Second); found && time.Now().Before(deadline); {
-		found = false
+	deadline := time.Now().Add(10 * time.Second)
+	// One may start another while it is being found.
+	for time.Now().Before(deadline) {
+		var killed []*process.Process
 		all, _ := process.Processes()
 		for _, p := range all {
 			if int(p.Pid) != os.Getpid() && isOurs(p) {
-				killTree(p)
-				found = true
+				killed = append(killed, killTree(p)...)
 			}
+		}
+		if len(killed) == 0 {
+			return
+		}
+		// A dying process loses its variables first, and its open files and locks later.
+		for slices.ContainsFunc(killed, isAlive) && time.Now().Before(deadline) {
+			time.Sleep(5 * time.Millisecond)
 		}
 	}
 }
 
-func killTree(root *process.Process) {
+func killTree(root *process.Process) (killed []*process.Process) {
 	children, _ := root.Children()
 	_ = root.Kill()
 	for _, child := range children {
-		killTree(child)
+		killed = append(killed, killTree(child)...)
 	}
+	return append(killed, root)
+}
+
+func isAlive(p *process.Process) bool {
+	status, err := p.Status()
+	return err == nil && !slices.Contains(status, process.Zombie)
 }
