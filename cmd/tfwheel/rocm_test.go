@@ -12,6 +12,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/dev/testtrees"
 	"github.com/tfwheel/tfwheel/internal/tensorflow/verify"
 	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
@@ -24,6 +25,12 @@ func TestSampleForROCm(t *testing.T) {
 	owner.wantChecks(o, verify.Passed, "contents", "rocm-build", "import-without-gpu")
 	owner.wantChecks(o, verify.Skipped, "gpu")
 	built := o.Wheels[0].Path
+
+	t.Run("lacks the libraries that a real tree needs", func(t *testing.T) {
+		u := owner.in(t)
+		refused := u.run(1, "plan", "--source", testtrees.Dir(t, "2.19"), "--gfx", "gfx906")
+		u.wantFinding(refused, finding.LibraryMissing, "lacks librocblas.so, libMIOpen.so, librccl.so")
+	})
 
 	t.Run("holds the code object", func(t *testing.T) {
 		u := owner.in(t)
