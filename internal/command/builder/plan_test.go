@@ -5,10 +5,12 @@ package builder
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tfwheel/tfwheel/internal/format/report"
 	"github.com/tfwheel/tfwheel/internal/text/finding"
 )
 
@@ -37,6 +39,41 @@ func TestAPlanHasEveryStepWithItsCommands(t *testing.T) {
 	for name, want := range map[string]string{"configure": "./configure", "bazel": "pip_package:wheel", "package": "auditwheel repair", "verify": "pip install"} {
 		if !strings.Contains(shown[name], want) {
 			t.Errorf("the step %s lacks %s, among %v", name, want, slices.Collect(maps.Values(shown)))
+		}
+	}
+}
+
+func TestWhatWeDeliverIntoTheSourceFolderIsNoChange(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.session.Out = filepath.Join(p.dir, "tree")
+	before := p.plan(p.load("")).Inputs
+	delivered, err := filepath.Abs("../../../cmd/tfwheel/testdata/stored/1/dist")
+	p.must(err)
+	p.shell("cp '" + delivered + "'/*.json tree")
+	if p.plan(p.load("")).Inputs != before {
+		t.Error("a report and a lock in the out folder change the identity")
+	}
+	p.shell("echo '{}' > tree/mine.report.json")
+	if p.plan(p.load("")).Inputs == before {
+		t.Error("the user's own file there goes unnoticed")
+	}
+}
+
+func TestOneWheelsLockIsRefusedForAMatrixBeforeAnyWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	locks, err := filepath.Glob("../../../cmd/tfwheel/testdata/stored/1/dist/*" + report.LockSuffix)
+	p.must(err)
+	p.session.LockFile = locks[0]
+	p.session.Recipe = p.load("python.version = ['3.11', '3.12']")
+	reports := Build(t.Context(), p.session)
+	if len(reports) != 2 {
+		t.Fatalf("got %d reports", len(reports))
+	}
+	for _, r := range reports {
+		if !strings.Contains(fmt.Sprint(r.Findings), "the lock of one wheel") || slices.ContainsFunc(r.Steps, func(s report.Step) bool { return s.Name == "edit" && s.Status == report.Ran }) {
+			t.Errorf("the findings are %v, and the steps %v", r.Findings, r.Steps)
 		}
 	}
 }

@@ -1,9 +1,19 @@
 package pyenv
 
 import (
+	"crypto/rand"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
+	"sync/atomic"
 	"testing"
+
+	"github.com/shirou/gopsutil/v4/process"
+
+	"github.com/tfwheel/tfwheel/internal/dev/testtools"
+	"github.com/tfwheel/tfwheel/toolchains"
 )
 
 func TestNormalizeFoldsRunsOfSeparators(t *testing.T) {
@@ -22,5 +32,28 @@ func TestUserIndexIsTheOneThatPipInstallsFrom(t *testing.T) {
 	t.Setenv("PIP_CONFIG_FILE", settings)
 	if got := UserIndex(t.Context(), "python3"); got != "https://c.invalid" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestASecretReachesTheServerAndNoProcessArguments(t *testing.T) {
+	secret := rand.Text()
+	var asked atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked.Store(r.URL.Query().Get("token") == secret)
+		all, _ := process.Processes()
+		for _, p := range all {
+			if command, _ := p.Cmdline(); strings.Contains(command, secret) {
+				t.Errorf("ps shows %s", command)
+			}
+		}
+		http.NotFound(w, r)
+	}))
+	defer server.Close()
+	env := Env{Dir: t.TempDir(), Base: testtools.Install(t, toolchains.Request{Kind: toolchains.Python, Version: "3.11"})}
+	if err := env.Create(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if err := env.Install(t.Context(), nil, server.URL+"/a-1-py3-none-any.whl?token="+secret); !asked.Load() {
+		t.Errorf("the server did not get the token: %v", err)
 	}
 }
