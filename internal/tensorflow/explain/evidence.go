@@ -55,7 +55,7 @@ var echo = []byte("which failed to fetch.")
 
 func (e *evidence) read(number int, line []byte) {
 	if len(bytes.TrimSpace(line)) > 0 {
-		e.outcome.lastLine, e.outcome.lastText = number, append(e.outcome.lastText[:0], line[:min(len(line), 2*excerptSize)]...)
+		e.outcome.read(number, line)
 	}
 	if e.failed && bytes.Contains(line, echo) {
 		return

@@ -1,9 +1,16 @@
 package explain
 
-import "github.com/tfwheel/tfwheel/internal/text/finding"
+import (
+	"regexp"
+
+	"github.com/tfwheel/tfwheel/internal/text/finding"
+)
 
 // closingLines is how many lines may follow a sign of success that still counts as the log's end.
 const closingLines = 3
+
+// trouble marks a closing line as that of a later step which may have failed, in words that no rule knows.
+var trouble = regexp.MustCompile(`(?i)\b(error|fail(ed|ure)|cannot|could not|unable to|denied|not (permitted|found)|no such|killed)\b`)
 
 // outcome is what a log shows of how its work went, apart from its errors.
 type outcome struct {
@@ -12,9 +19,21 @@ type outcome struct {
 	lastText []byte
 	// endedAt is the latest line that reports a success.
 	endedAt int
+	// troubleAt is the latest closing line that speaks of trouble.
+	troubleAt int
 	// hasBegun says that a line is a tool's ordinary output.
 	hasBegun bool
 }
+
+// read takes each line that is not blank.
+func (o *outcome) read(number int, line []byte) {
+	o.lastLine, o.lastText = number, append(o.lastText[:0], line[:min(len(line), 2*excerptSize)]...)
+	if o.isClosing() && trouble.Match(line) {
+		o.troubleAt = number
+	}
+}
+
+func (o *outcome) isClosing() bool { return o.endedAt > 0 && o.lastLine-o.endedAt <= closingLines }
 
 // doubt returns the finding for a log that shows no error, and does not end in a success either.
 func (o *outcome) doubt() finding.List {
@@ -23,7 +42,7 @@ func (o *outcome) doubt() finding.List {
 	switch {
 	case o.lastLine == 0:
 		return finding.List{finding.Warnf(finding.Unknown, "the log is empty").WithFix("Bazel and Python write their errors to standard error, so add 2>&1 to the command.")}
-	case o.endedAt > 0 && o.lastLine-o.endedAt <= closingLines:
+	case o.isClosing() && o.troubleAt <= o.endedAt:
 		return finding.List{}
 	case !o.hasBegun && o.endedAt == 0:
 		f = finding.Errorf(finding.Unknown, "the cause is unknown; nothing in this text is a sign of success").

@@ -25,6 +25,8 @@ func TestOnlyALogThatEndsInASuccessHasNoFinding(t *testing.T) {
 		"a bare message":             {"the kernel could not be launched\n\n", "error unknown", 1},
 		"a running build":            {"INFO: Found 1 target...\n[12 / 90] Compiling a.cc; 3s local\n", "warning unknown", 2},
 		"more work after a success":  {success + strings.Repeat("copying a file\n", closingLines+1), "warning unknown", closingLines + 2},
+		"trouble after a success":    {success + "upload: the bucket is not found\ndone\n", "warning unknown", 3},
+		"trouble between successes":  {success + "could not tag\nSuccessfully installed numpy-2.1.3\n", "", 0},
 		"nothing but blank lines":    {"\n \n", "warning unknown", 0},
 		"a build that ends well":     {"[12 / 90] Compiling a.cc\n" + success + "\n", "", 0},
 		"an install that ends well":  {"Successfully installed numpy-2.1.3\n", "", 0},
