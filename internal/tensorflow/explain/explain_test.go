@@ -232,3 +232,15 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAWeakSignIsMarkedAsAGuess(t *testing.T) {
+	for log, isGuess := range map[string]bool{
+		"Server terminated abruptly\n":    true,
+		"No space left on device\n":       false,
+		"a.cc:1:2: error: expected ';'\n": false,
+	} {
+		if first := explained(t, log)[0]; first.Guess != isGuess {
+			t.Errorf("%q: got %#v", log, first)
+		}
+	}
+}

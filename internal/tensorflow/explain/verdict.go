@@ -117,5 +117,6 @@ func (h *hit) finding() (finding.Finding, error) {
 	err := cmp.Or(h.rule.message.Execute(&message, h.values), h.rule.fix.Execute(&fix, h.values))
 	return finding.Finding{
 		ID: h.rule.ID, Severity: finding.Error, Message: message.String(), Fix: fix.String(), Line: h.line, Excerpt: h.excerpt,
+		Guess: h.rule.Role == guess && h.rule.ID != finding.Unknown,
 	}, err
 }

@@ -33,6 +33,8 @@ type Finding struct {
 	// Line and Excerpt point into a log, where the finding came from one.
 	Line    int    `json:"line,omitempty"`
 	Excerpt string `json:"excerpt,omitempty"`
+	// Guess says that the excerpt can have other causes than this one.
+	Guess bool `json:"guess,omitempty"`
 }
 
 // Errorf starts a finding that stops the work.

@@ -35,6 +35,9 @@ func (p Printer) entry(alike finding.List) {
 		if f.Excerpt != "" && f.Line > 0 {
 			p.Linef("%sline %d: %s", indent, f.Line, strings.ReplaceAll(f.Excerpt, "\n", "\n"+indent))
 		}
+		if f.Guess {
+			p.Sentences(indent, "This is a guess: the same error can have other causes.")
+		}
 	}
 	if !first.NeedsNothing() {
 		p.Sentences(indent+"fix: ", first.Fix)

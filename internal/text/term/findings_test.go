@@ -28,6 +28,22 @@ note [crlf]: a note
 	}
 }
 
+func TestAGuessSaysSoUnderItsLine(t *testing.T) {
+	t.Setenv("COLUMNS", "80")
+	guess := finding.Errorf(finding.DiskFull, "the disk is full").WithFix("Free some room.")
+	guess.Line, guess.Excerpt, guess.Guess = 7, "short write", true
+	var out strings.Builder
+	NewPrinter(&out).Findings(finding.List{guess})
+	const want = `error [disk-full]: the disk is full
+    line 7: short write
+    This is a guess: the same error can have other causes.
+    fix: Free some room.
+`
+	if out.String() != want {
+		t.Errorf("printed:\n%s", out.String())
+	}
+}
+
 func TestLongSilenceIsBrokenUnlessAnotherProgramHasTheTerminal(t *testing.T) {
 	var out strings.Builder
 	start := time.Now()
