@@ -99,6 +99,29 @@ func TestGeneratedKernelsGetMachineCodeBesideTheirPTX(t *testing.T) {
 	}
 }
 
+func TestGeneratedKernelsDeclareWhatALaterBazelLinks(t *testing.T) {
+	const rules = "tensorflow/core/kernels/mlir_generated/build_defs.bzl"
+	const undeclared = "    implementation = _gen_kernel_bin_impl,\n"
+	const declared = undeclared + "    provides = [CcInfo],\n"
+	for name, c := range map[string]struct{ bazel, tool, text, want string }{
+		"CUDA":                 {"6.5.0", "cuda", undeclared, declared},
+		"ROCm":                 {"6.5.0", "rocm", undeclared, declared},
+		"no GPU":               {"6.5.0", "gcc", undeclared, ""},
+		"the tree's own Bazel": {"6.1.0", "cuda", undeclared, ""},
+		"a later tree":         {"6.5.0", "cuda", declared, ""},
+	} {
+		got := ""
+		for _, fix := range patches.Fixes(treeOf(rules, c.text), map[string]string{"bazel": c.bazel, c.tool: "12.4"}) {
+			for _, edit := range fix.Edits {
+				got = string(edit.After)
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s: the rule becomes %q, want %q", name, got, c.want)
+		}
+	}
+}
+
 // A fix that changed a file again would break the releases that have taken it up.
 func TestEveryEditAppliesOnceAndToEachOfItsPaths(t *testing.T) {
 	var table struct {
